@@ -1,0 +1,73 @@
+"""The analyzer: text to words, and words to terms."""
+
+import threading
+import zlib
+
+import Stemmer
+
+from engine.analysis.folding import Folding
+from engine.analysis.words import split_words
+from engine.settings import Settings
+
+# At four bytes a character, still far below what a B-tree entry may hold.
+MAX_WORD_LENGTH = 128
+
+
+class Analyzer:
+    """Invariant: the words of a text are those of its chunks, in order.
+
+    A chunk is a run of non-space bytes in the UTF-8 text after `byte_table`. Bulk indexing relies
+    on this to analyse each distinct chunk once.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self._folding = Folding(settings.language)
+        self._stemmers = _Stemmers(settings.language) if settings.normalize == "stem" else None
+        self.byte_table = self._folding.byte_table()
+
+    def analyze(self, text: str) -> list[str]:
+        return self.terms(self.words(text))
+
+    def words(self, text: str) -> list[str]:
+        """The folded spellings in a text, before stemming."""
+        spaced = text.encode(errors="replace").translate(self.byte_table)
+        letters = spaced.replace(b" ", b"")
+        if len(letters) <= MAX_WORD_LENGTH and letters.isalnum() and letters.islower():
+            return spaced.decode().split()  # most queries: every chunk is a word already
+        chunks = spaced.decode().split(" ")
+        return [word for chunk in chunks if chunk for word in self.chunk_words(chunk)]
+
+    def chunk_words(self, chunk: str) -> list[str]:
+        if chunk.isascii() and "I" not in chunk:  # only Turkish leaves a capital in a chunk
+            word = chunk.strip(".")
+            words = [word] if word.isalnum() else split_words(chunk)
+        else:
+            words = split_words(self._folding.fold(chunk))
+        # Folding turns one character into at most four letters without a space between them.
+        if len(chunk) * 4 > MAX_WORD_LENGTH:
+            return [_shortened(word) for word in words]
+        return words
+
+    def terms(self, words: list[str]) -> list[str]:
+        """One term for each word."""
+        if self._stemmers is None:
+            return words
+        stems: list[str] = self._stemmers.stem(words)
+        if "" in stems:
+            return [stem or word for stem, word in zip(stems, words, strict=True)]
+        return stems
+
+
+class _Stemmers(threading.local):
+    """A Snowball stemmer has state, so each thread gets its own."""
+
+    def __init__(self, language: str) -> None:
+        # No cache: indexing stems each distinct word once, where a cache only costs time.
+        self.stem = Stemmer.Stemmer(language, 0).stemWords
+
+
+def _shortened(word: str) -> str:
+    """An overlong word keeps a checksum of the whole, so that it still finds only itself."""
+    if len(word) <= MAX_WORD_LENGTH:
+        return word
+    return f"{word[: MAX_WORD_LENGTH - 10]}{zlib.crc32(word.encode()):010d}"

@@ -1,0 +1,99 @@
+"""A document, and the rules that make it storable alike in both databases."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, time
+from typing import Any
+
+from engine.errors import InputError
+
+# A PostgreSQL B-tree entry stops at 2,704 bytes; the same limit keeps collections portable.
+MAX_ID_BYTES = 2048
+
+# PostgreSQL text holds neither NUL nor a lone surrogate.
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+@dataclass(slots=True)
+class Document:
+    """A text to index. The title is indexed with it; the metadata is any JSON object."""
+
+    id: str
+    text: str
+    title: str = ""
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def content(self) -> str:
+        return indexed_content(self.title, self.text)
+
+
+def indexed_content(title: str | None, text: str) -> str:
+    return f"{title}\n{text}" if title else text
+
+
+def storable_text(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def storable_id(document_id: str) -> str:
+    """Unstorable characters are spelled out, so that ids which differ in them stay distinct."""
+    if not isinstance(document_id, str):
+        raise InputError(f"an id must be a string, not {type(document_id).__name__}")
+    return _UNSTORABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", document_id)
+
+
+def storable(document: Document) -> Document:
+    """The document as it will be read back. Raises InputError if it cannot be stored."""
+    if not isinstance(document, Document):
+        raise InputError(f"expected a Document, not {type(document).__name__}")
+    document_id = storable_id(document.id)
+    if not document_id:
+        raise InputError("a document's id is empty")
+    if len(document_id.encode()) > MAX_ID_BYTES:
+        raise InputError(f"the id {document_id[:40]!r}... is longer than {MAX_ID_BYTES:,} bytes")
+    title = document.title or ""
+    try:
+        for name, value in (("text", document.text), ("title", title)):
+            if not isinstance(value, str):
+                raise InputError(f"its {name} must be a string, not {type(value).__name__}")
+        metadata = decode_metadata(encode_metadata(document.metadata))
+    except InputError as error:
+        raise InputError(f"document {document_id!r}: {error}") from None
+    return Document(document_id, storable_text(document.text), storable_text(title), metadata)
+
+
+def _json_value(value: object) -> object:
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):  # numpy's scalars and arrays, as they come out of a data frame
+        return value.tolist()
+    raise TypeError(f"{type(value).__name__} is not a JSON type")
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_json_value)
+# NaN and the infinities are missing values: JSON has no way to write them.
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
+
+
+def encode_metadata(metadata: Mapping[str, Any] | None) -> str | None:
+    if not metadata:
+        return None
+    if not isinstance(metadata, Mapping):
+        raise InputError(f"its metadata must be a dict, not {type(metadata).__name__}")
+    try:
+        encoded = _ENCODER.encode(metadata)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"its metadata cannot be written as JSON: {error}") from None
+    if "NaN" in encoded or "Infinity" in encoded:
+        encoded = _ENCODER.encode(decode_metadata(encoded))
+    return encoded if encoded.isascii() else storable_text(encoded)
+
+
+def decode_metadata(encoded: str | None) -> dict[str, Any]:
+    metadata: dict[str, Any] = _DECODER.decode(encoded) if encoded else {}
+    return metadata

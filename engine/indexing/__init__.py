@@ -1,0 +1,1 @@
+"""Writes: from documents to counts, frequencies, postings and norms."""

@@ -1,0 +1,97 @@
+"""Documents in columns, a few megabytes at a time."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from engine.documents import MAX_ID_BYTES, Document, encode_metadata, indexed_content, storable
+from engine.errors import InputError
+from engine.storage.documents import StoredDocument
+
+BATCH_CHARACTERS = 4_000_000
+# What a document costs beside its text, so that empty ones fill a batch too.
+_OVERHEAD = 50
+
+
+@dataclass(slots=True)
+class Batch:
+    """Storable documents with distinct ids."""
+
+    ids: list[str]
+    titles: list[str | None]
+    texts: list[str]
+    metadata: list[str | None]
+    sources: list[int | None]
+    #: What is analysed, in UTF-8.
+    contents: list[bytes]
+
+    @classmethod
+    def of(cls, documents: list[Document]) -> "Batch":
+        """The last document with each id. Raises InputError if one cannot be stored."""
+        try:
+            batch = cls._unchecked(documents)
+            if batch._is_plainly_storable():
+                return batch
+        except (AttributeError, TypeError, UnicodeEncodeError, InputError):
+            pass  # storable() mends the document or says what is wrong with it
+        return cls._unchecked(list({each.id: each for each in map(storable, documents)}.values()))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, positions: list[int]) -> "Batch":
+        columns = (getattr(self, name) for name in self.__slots__)
+        return Batch(*([column[position] for position in positions] for column in columns))
+
+    def repeats(self, position: int, stored: StoredDocument) -> bool:
+        return (
+            stored.text == self.texts[position]
+            and stored.title == self.titles[position]
+            and stored.metadata == self.metadata[position]
+        )
+
+    @classmethod
+    def _unchecked(cls, documents: list[Document]) -> "Batch":
+        titles = [document.title or None for document in documents]
+        texts = [document.text for document in documents]
+        contents = map(indexed_content, titles, texts) if any(titles) else texts
+        return cls(
+            [document.id for document in documents],
+            titles,
+            texts,
+            [encode_metadata(each.metadata) if each.metadata else None for each in documents],
+            [None] * len(documents),
+            list(map(str.encode, contents)),
+        )
+
+    def _is_plainly_storable(self) -> bool:
+        """The checks of storable(), a column at a time and erring on the strict side."""
+        distinct = set(self.ids)
+        return (
+            len(distinct) == len(self.ids)
+            and "" not in distinct
+            and max(map(len, self.ids), default=0) <= MAX_ID_BYTES // 4
+            and set(map(type, self.texts)) | set(map(type, self.titles)) <= {str, type(None)}
+            and b"\0" not in "".join(self.ids).encode()
+            and b"\0" not in b"".join(self.contents)
+        )
+
+
+def batches(documents: Iterable[Document]) -> Iterator[Batch]:
+    return map(Batch.of, groups(documents))
+
+
+def groups(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    group: list[Document] = []
+    room = BATCH_CHARACTERS
+    for document in documents:
+        group.append(document)
+        try:
+            room -= len(document.text) + _OVERHEAD
+        except (AttributeError, TypeError):
+            storable(document)
+            raise
+        if room <= 0:
+            yield group
+            group, room = [], BATCH_CHARACTERS
+    if group:
+        yield group

@@ -1,0 +1,150 @@
+"""A segment in the making: documents go in, and frequencies, patches and postings come out."""
+
+from functools import partial
+from itertools import compress
+
+import numpy as np
+
+from engine.collection import Collection
+from engine.counts import Floats, Ints, sum_by_key
+from engine.indexing import segments
+from engine.indexing.backlog import Backlog
+from engine.indexing.batch import Batch
+from engine.indexing.inversion import Inversion
+from engine.indexing.vocabulary import Tokens, Vocabulary
+from engine.storage import codec, documents, postings, terms
+from engine.storage.documents import CountedDocuments, StoredDocument
+from engine.storage.segments import NO_CORRECTIONS, Corrections, spans
+from engine.storage.terms import Terms
+
+# Distinct chunks and words, at about 100 bytes each.
+_MAX_VOCABULARY = 2_500_000
+
+
+class Draft:
+    """Rows of `documents` are written as they come; all else waits for flush()."""
+
+    def __init__(self, collection: Collection, backlog: Backlog, *, compiled: bool) -> None:
+        self._collection = collection
+        self._transaction, self._state = collection.transaction, collection.state
+        self._backlog = backlog
+        self._start = self._state.next_document
+        self._was_empty = self._state.documents == 0
+        self._added: list[CountedDocuments] = []
+        self._removed: list[CountedDocuments] = []
+        self._size = 0
+        self.vocabulary = Vocabulary(
+            collection.rules.analyzer, self._state.next_term, compiled=compiled
+        )
+
+    @property
+    def is_full(self) -> bool:
+        return self._size >= segments.MAX_SEGMENT_SIZE or len(self.vocabulary) >= _MAX_VOCABULARY
+
+    def add(self, batch: Batch, tokens: Tokens) -> None:
+        """No stored document has any of these ids."""
+        self.vocabulary.resolve(partial(terms.named, self._transaction))
+        self._state.next_term = self.vocabulary.next_term
+        rows = self.vocabulary.count_terms(tokens)
+        numbers = np.arange(len(batch)) + self._state.next_document
+        self._state.next_document += len(batch)
+        columns = {
+            "number": numbers.tolist(),
+            "id": batch.ids,
+            "source": batch.sources,
+            "counts": codec.pack_rows(rows),
+            "title": batch.titles,
+            "metadata": batch.metadata,
+            "text": batch.texts,
+        }
+        self._backlog.run(documents.insert, self._transaction, columns)
+        self._added.append(CountedDocuments(numbers, (), rows))
+        self._count(self._added[-1], tokens, +1)
+
+    def remove(self, stored: list[StoredDocument]) -> None:
+        numbers = [document.number for document in stored]
+        documents.remove(self._transaction, numbers)
+        # Frequencies follow the stored counts, which hold even if the stemmer has since changed.
+        rows = codec.unpack_rows([document.counts for document in stored], self._state.next_term)
+        self._removed.append(CountedDocuments(np.array(numbers), (), rows))
+        tokens = self.vocabulary.tokenize([document.content.encode() for document in stored])
+        self._count(self._removed[-1], tokens, -1)
+
+    def flush(self) -> None:
+        if not self._added and not self._removed:
+            return
+        store_spellings = terms.insert_spellings if self._was_empty else terms.add_to_spellings
+        self._backlog.run(store_spellings, self._transaction, *self.vocabulary.spellings())
+        inversion = Inversion(self._added)
+        if self._was_empty and not self._start:
+            self._state.begin_epoch()  # the first documents: their norms are computed exactly
+        idf, patched, patches = self._update_frequencies(inversion)
+        removed = np.concatenate(
+            [NO_CORRECTIONS.removed, *(part.numbers for part in self._removed)]
+        )
+        corrections = Corrections(np.sort(removed), patched, patches)
+        segments.append_segment(
+            self._collection, self._start, self._added, inversion, idf, corrections, self._backlog
+        )
+
+    def _count(self, part: CountedDocuments, tokens: Tokens, sign: int) -> None:
+        self.vocabulary.count_spellings(tokens, sign)
+        self._size += len(part.rows.keys) + len(part.numbers)
+        self._state.documents += sign * len(part.numbers)
+        self._state.postings += sign * len(part.rows.keys)
+        self._state.tokens += sign * int(part.rows.counts.sum())
+        self._state.changes += len(part.numbers)
+
+    def _update_frequencies(self, inversion: Inversion) -> tuple[Floats, Ints, Floats]:
+        """Returns the touched terms' reference idf, and the patches that its changes call for."""
+        ids, differences = inversion.terms, inversion.frequencies
+        for part in self._removed:
+            gone, times = np.unique(part.rows.keys, return_counts=True)
+            ids, sums = sum_by_key(
+                np.concatenate([ids, gone]), np.concatenate([differences, -times])
+            )
+            differences = sums.astype(np.int64)
+        known = int(ids.searchsorted(self.vocabulary.first_new_term))
+        references = differences.copy()  # a new term starts at its reference
+        patched, patches = NO_CORRECTIONS.patched, NO_CORRECTIONS.patches
+        if known:
+            self._backlog.wait()
+            stored = terms.with_ids(self._transaction, ids[:known])
+            references[:known], patched, patches = self._update_stored(stored, differences[:known])
+        present = known + differences[known:].nonzero()[0]
+        if len(present):
+            names = self.vocabulary.new_terms(ids[present])
+            new = Terms(ids[present], names, differences[present], references[present])
+            self._backlog.run(terms.insert, self._transaction, new)
+            self._state.terms += len(present)
+        return segments.reference_idf(self._collection, ids, references), patched, patches
+
+    def _update_stored(self, stored: Terms, differences: Ints) -> tuple[Ints, Ints, Floats]:
+        """Returns the terms' references, and the patches."""
+        frequencies = stored.frequencies + differences
+        drifted = self._collection.rules.weighting.drifted(frequencies, stored.references)
+        references = np.where(drifted, frequencies, stored.references)
+        changed = (differences != 0) & (frequencies > 0)
+        names = list(compress(stored.names, changed.tolist()))
+        moves = (references - stored.references)[changed]
+        terms.add_to_frequencies(
+            self._transaction, Terms(stored.ids[changed], names, differences[changed], moves)
+        )
+        terms.remove(self._transaction, stored.ids[frequencies == 0])
+        self._state.terms -= int(np.count_nonzero(frequencies == 0))
+        if not drifted.any() or segments.epoch_is_over(self._state):
+            return references, NO_CORRECTIONS.patched, NO_CORRECTIONS.patches
+        before, after = stored.references[drifted], references[drifted]
+        return references, *self._patches(stored.ids[drifted], before, after)
+
+    def _patches(self, term_ids: Ints, before: Ints, after: Ints) -> tuple[Ints, Floats]:
+        """What moving these terms' references adds to the squared norms of their documents."""
+        weighting, size = self._collection.rules.weighting, self._state.reference_documents
+        steps = weighting.idf(size, after) ** 2 - weighting.idf(size, before) ** 2
+        earlier = [span.id for span in spans(self._transaction)]
+        numbers, amounts = [NO_CORRECTIONS.patched], [NO_CORRECTIONS.patches]
+        for owners, rows in postings.of_terms(self._transaction, self._state, earlier, term_ids):
+            numbers.append(rows.keys)
+            step = np.repeat(steps[term_ids.searchsorted(owners)], rows.sizes)
+            amounts.append(weighting.tf(rows.counts) ** 2 * step)
+        return sum_by_key(np.concatenate(numbers), np.concatenate(amounts))

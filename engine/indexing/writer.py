@@ -1,0 +1,149 @@
+"""One write transaction: adds, replacements and removals, in bounded memory."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+
+import numpy as np
+
+from engine.collection import Collection, Store
+from engine.indexing import segments
+from engine.indexing.backlog import Backlog
+from engine.indexing.batch import Batch
+from engine.indexing.draft import Draft
+from engine.results import Changes
+from engine.storage import documents
+from engine.storage.documents import StoredDocument
+from engine.storage.state import write_state
+
+# From this many batches on, numba repays the time that it takes to load.
+COMPILED_FROM_BATCHES = 4
+_REMOVALS_A_STEP = 2000
+_SEEN_SLOTS = 1 << 26
+
+#: Says whether the document at a position in a batch may take the place of a stored one.
+MayReplace = Callable[[Batch, int, StoredDocument], bool]
+
+
+@contextmanager
+def writing(store: Store) -> Iterator["Writer"]:
+    """Commits all that was written, or nothing if the block raises."""
+    with store.writing() as collection, closing(Backlog()) as backlog:
+        writer = Writer(collection, backlog, overlap=store.database.concurrent)
+        yield writer
+        writer.finish()
+
+
+def optimize(store: Store) -> None:
+    if not store.database.exists():
+        return
+    with store.writing() as collection:
+        segments.begin_epoch(collection, compact=True)
+        write_state(collection.transaction, collection.state)
+    store.database.vacuum()
+
+
+class Writer:
+    def __init__(self, collection: Collection, backlog: Backlog, *, overlap: bool) -> None:
+        self.changes = Changes()
+        self._collection = collection
+        self._backlog = backlog
+        self._overlap = overlap
+        self._compiled = False
+        self._open_draft: Draft | None = None
+        # In a collection that was empty, only an id whose hash was seen can be stored already.
+        self._seen = np.zeros(_SEEN_SLOTS, np.bool_) if not collection.state.documents else None
+
+    @property
+    def collection(self) -> Collection:
+        """For use once the writes so far have reached the transaction."""
+        self._backlog.wait()
+        return self._collection
+
+    def add(self, batches: Iterable[Batch], may_replace: MayReplace | None = None) -> None:
+        batches = iter(batches)
+        ahead = deque(islice(batches, COMPILED_FROM_BATCHES))
+        self._compiled |= len(ahead) == COMPILED_FROM_BATCHES
+        if len(ahead) > 1 and self._overlap:
+            self._backlog.start()
+        while ahead:
+            self._add(ahead.popleft(), may_replace)
+        for batch in batches:
+            self._add(batch, may_replace)
+
+    def remove(self, ids: Iterable[str]) -> None:
+        ids = iter(ids)
+        while some := list(islice(ids, _REMOVALS_A_STEP)):
+            draft = self._draft()
+            if stored := documents.with_ids(self.collection.transaction, some):
+                draft.remove(stored)
+                self.changes.removed += len(stored)
+
+    def finish(self) -> None:
+        self._flush()
+        collection, changes = self.collection, self.changes
+        if not changes.added + changes.updated + changes.removed:
+            return
+        if segments.epoch_is_over(collection.state):
+            segments.begin_epoch(collection)
+        segments.merge_latest(collection)
+        collection.state.generation += 1
+        write_state(collection.transaction, collection.state)
+
+    def _add(self, batch: Batch, may_replace: MayReplace | None) -> None:
+        draft = self._draft()
+        tokens = draft.vocabulary.tokenize(batch.contents)
+        stored = self._stored(batch.ids)
+        if stored:
+            kept, replaced = self._screen(batch, stored, may_replace)
+            batch, tokens = batch.take(kept), tokens.take(kept)
+            if replaced:
+                draft.remove(replaced)
+            self.changes.updated += len(replaced)
+            self.changes.added -= len(replaced)
+        if batch:
+            draft.add(batch, tokens)
+            self.changes.added += len(batch)
+
+    def _stored(self, ids: list[str]) -> dict[str, StoredDocument]:
+        if self._seen is not None:
+            slots = np.fromiter(map(hash, ids), np.int64, len(ids)) & _SEEN_SLOTS - 1
+            ids = [ids[position] for position in self._seen[slots].nonzero()[0].tolist()]
+            self._seen[slots] = True
+        transaction = self.collection.transaction
+        return {each.id: each for each in documents.with_ids(transaction, ids)} if ids else {}
+
+    def _screen(
+        self, batch: Batch, stored: dict[str, StoredDocument], may_replace: MayReplace | None
+    ) -> tuple[list[int], list[StoredDocument]]:
+        """The positions of the documents to write, and the stored ones that they replace."""
+        kept, replaced = [], []
+        moved: dict[int | None, list[int]] = {}
+        for position, old in enumerate(map(stored.get, batch.ids)):
+            if old is None:
+                kept.append(position)
+            elif may_replace is not None and not may_replace(batch, position, old):
+                continue
+            elif not batch.repeats(position, old):
+                kept.append(position)
+                replaced.append(old)
+            else:
+                self.changes.unchanged += 1
+                if old.source != batch.sources[position]:
+                    moved.setdefault(batch.sources[position], []).append(old.number)
+        for source, numbers in moved.items():
+            documents.set_source(self.collection.transaction, numbers, source)
+        return kept, replaced
+
+    def _draft(self) -> Draft:
+        if self._open_draft is not None and self._open_draft.is_full:
+            self._flush()
+        if self._open_draft is None:
+            self._open_draft = Draft(self._collection, self._backlog, compiled=self._compiled)
+        return self._open_draft
+
+    def _flush(self) -> None:
+        if self._open_draft is not None:
+            self._open_draft.flush()
+            self._open_draft = None

@@ -1,0 +1,1 @@
+"""Reads: the best documents for a text or for another document."""

@@ -1,0 +1,222 @@
+"""A collection held in memory for the tuned path, and kept current at the cost of each write.
+
+It mirrors one epoch. An epoch adds few documents, so every array is allocated once with room to
+spare, and spare room that is never touched takes no memory.
+"""
+
+import numpy as np
+
+from engine.collection import Collection
+from engine.counts import CountRows, Floats, Ints, locate, offsets_of, row_slices
+from engine.search import kernels
+from engine.search.kernels import CAPACITY, COLUMN, GROUP, MAX_IMPACT, SIZE, START
+from engine.storage import codec, documents, segments, terms
+from engine.weighting import norm_bounds
+
+# A term in more than one document of this many is a dense column, at 2 bytes a document.
+DENSE_FROM = 24
+
+
+def _with_room(size: int) -> int:
+    return size + size // 8 + 1024
+
+
+class Resident:
+    """Not thread-safe: the Searcher's lock keeps updates and searches apart."""
+
+    def __init__(self, collection: Collection) -> None:
+        state = collection.state
+        self.rules = collection.rules
+        self.version = state.version
+        room = -(-_with_room(state.documents) // GROUP) * GROUP
+        entries, vocabulary = _with_room(state.postings), _with_room(state.next_term)
+
+        self.slots = 0
+        self.ids = np.empty(room, object)
+        self._numbers = np.empty(room, np.int64)
+        self._live = np.zeros(room, np.bool_)
+        self._slot_of: dict[str, int] | None = None
+        self.counted = CountRows(
+            np.zeros(room + 1, np.int64), np.empty(entries, np.int32), np.empty(entries, np.int32)
+        )
+        self.term_ids: dict[str, int] = {}
+        self.frequencies = np.zeros(vocabulary, np.int64)
+        self.tf: Floats = np.zeros(1)
+        self._next_document = self._next_term = self._next_segment = 0
+        if not self._read_new(collection) or self.slots != state.documents:
+            raise codec.damaged("its totals do not match its documents")
+        for first, last in row_slices(self.counted.offsets[: self.slots + 1]):
+            np.add.at(self.frequencies, self._rows(first, last).keys, 1)
+
+        weighting = self.rules.weighting
+        self._reference_documents = state.documents
+        self._references = self.frequencies.copy()
+        self.base = weighting.base(state.documents)
+        self.discounts = weighting.discount(self.frequencies)
+        self._reference_idf = self.base - self.discounts
+        self._slack = 0.0
+        self._scales, self._squares, self._tf_squares = np.zeros((3, room))
+        self.factors = np.zeros((room, 2), np.float32)
+        self.group_factors = np.zeros(room // GROUP, np.float32)
+        self._lay_out_postings(room)
+        self._index_from(0)
+        self._bound(np.arange(self.slots))
+        self.norms = np.sqrt(self._squares)
+
+    def update(self, collection: Collection) -> bool:
+        """Catch up with later writes. After False or an error, this object must be dropped."""
+        state, weighting = collection.state, self.rules.weighting
+        if state.epoch != self.version[0] or state.generation < self.version[1]:
+            return False
+        first, removed = self.slots, self._removed_slots(collection)
+        self._live[removed] = False
+        if not self._read_new(collection):
+            return False
+        touched = self._rows(first, self.slots).keys
+        np.add.at(self.frequencies, touched, 1)
+        if len(removed):
+            gone = self.counted.take(removed).keys
+            np.subtract.at(self.frequencies, gone, 1)
+            touched = np.concatenate([touched, gone])
+        self.base = weighting.base(state.documents)
+        self.discounts[touched] = weighting.discount(self.frequencies[touched])
+        moved = self._reset_references(touched)
+        if not self._index_from(first):
+            return False
+        slack = weighting.slack(state.documents, self._reference_documents)
+        if slack > self._slack:
+            self._slack = slack
+            self._bound(np.arange(self.slots))
+        else:
+            self._bound(np.concatenate([removed, moved, np.arange(first, self.slots)]))
+        self.norms = np.zeros(len(self.norms))
+        self.version = state.version
+        return True
+
+    def slot_of(self, document_id: str) -> int | None:
+        if self._slot_of is None:
+            self._slot_of = dict(
+                zip(self.ids[: self.slots].tolist(), range(self.slots), strict=True)
+            )
+        slot = self._slot_of.get(document_id)
+        return slot if slot is not None and self._live[slot] else None
+
+    def cover_count(self, count: int) -> None:
+        """Make the table of tf weights long enough for this count."""
+        if count >= len(self.tf):
+            self.tf = self.rules.weighting.tf(np.arange(2 * count + 64).clip(1))
+
+    def _rows(self, first: int, last: int) -> CountRows:
+        offsets = self.counted.offsets[first : last + 1]
+        entries = slice(offsets[0], offsets[-1])
+        return CountRows(
+            offsets - offsets[0], self.counted.keys[entries], self.counted.counts[entries]
+        )
+
+    def _read_new(self, collection: Collection) -> bool:
+        """Copy the terms and documents that are new since the last read, if there is room."""
+        transaction, state = collection.transaction, collection.state
+        if state.next_term > len(self.frequencies):
+            return False
+        # A term that went and came back has a new id, which replaces the old one here.
+        self.term_ids.update(terms.ids_by_name(transaction, self._next_term, state.next_term))
+        for numbers, ids, rows in documents.counts_in_range(
+            transaction, state, self._next_document, state.next_document
+        ):
+            first, last = self.slots, self.slots + len(ids)
+            start = int(self.counted.offsets[first])
+            stop = start + len(rows.keys)
+            if last > len(self.ids) or stop > len(self.counted.keys):
+                return False
+            self.ids[first:last], self._numbers[first:last] = ids, numbers
+            self._live[first:last] = True
+            self.counted.offsets[first : last + 1] = rows.offsets + start
+            self.counted.keys[start:stop], self.counted.counts[start:stop] = rows.keys, rows.counts
+            self.cover_count(int(rows.counts.max(initial=0)))
+            if self._slot_of is not None:
+                self._slot_of.update(zip(ids, range(first, last), strict=True))
+            self.slots = last
+        self._next_document, self._next_term = state.next_document, state.next_term
+        self._next_segment = state.next_segment
+        return True
+
+    def _removed_slots(self, collection: Collection) -> Ints:
+        """The live slots that a later segment removes, or that a merge has left out."""
+        held = self._numbers[: self.slots]
+        found = [np.empty(0, np.int64)]
+        for start, stop, members, removed in segments.members_since(
+            collection.transaction, collection.state, self._next_segment
+        ):
+            if len(removed):
+                found.append(locate(held, removed)[0])
+            if start < self._next_document:
+                spanned = np.arange(*held.searchsorted((start, stop)))
+                found.append(spanned[~locate(members, held[spanned])[1]])
+        slots = np.unique(np.concatenate(found)) if len(found) > 1 else found[0]
+        return slots[self._live[slots]]
+
+    def _lay_out_postings(self, room: int) -> None:
+        is_dense = self.frequencies * DENSE_FROM > self.slots
+        dense = int(is_dense.sum())
+        self.columns = np.zeros((dense, room), np.uint16)
+        self.column_maxima = np.zeros((dense, room // GROUP), np.uint16)
+        capacities = np.where(is_dense, 0, self.frequencies + self.frequencies // 16)
+        starts = offsets_of(capacities)
+        self.lists = np.zeros((len(capacities), 4), np.int64)
+        self.lists[:, START], self.lists[:, CAPACITY] = starts[:-1], capacities
+        self.lists[:, COLUMN] = np.where(is_dense, is_dense.cumsum() - 1, -1)
+        # A list that outgrows its place moves to the end of the arena.
+        self._used = int(starts[-1])
+        self.list_slots = np.empty(2 * _with_room(self._used), np.uint32)
+        self.list_impacts = np.empty(len(self.list_slots), np.uint16)
+
+    def _index_from(self, first_slot: int) -> bool:
+        """Give the documents from this slot on their norms and postings, if there is room."""
+        offsets = self.counted.offsets[first_slot : self.slots + 1]
+        for first, last in row_slices(offsets - offsets[0]):
+            slots = slice(first_slot + first, first_slot + last)
+            rows = self._rows(slots.start, slots.stop)
+            self._measure(slots, rows)
+            # No less than the norm without idf, so that no impact overflows.
+            scales = np.sqrt(np.maximum(self._squares[slots], self._tf_squares[slots])) / MAX_IMPACT
+            self._scales[slots] = scales
+            impacts = np.ceil(self.tf.take(rows.counts) / np.repeat(scales, rows.sizes))
+            self._used = kernels.append_postings(
+                slots.start, rows.offsets, rows.keys, impacts.clip(max=MAX_IMPACT).astype(np.uint16),
+                self.lists, self.list_slots, self.list_impacts, self._used,
+                self.columns, self.column_maxima,
+            )  # fmt: skip
+            if self._used < 0:
+                return False
+        return True
+
+    def _reset_references(self, touched: Ints) -> Ints:
+        """Keep each reference near its live value. Returns the slots whose norms that changes."""
+        weighting = self.rules.weighting
+        frequencies, references = self.frequencies[touched], self._references[touched]
+        reset = np.unique(touched[weighting.drifted(frequencies, references) | (references == 0)])
+        self._references[reset] = self.frequencies[reset]
+        self._reference_idf[reset] = weighting.idf(
+            self._reference_documents, self.frequencies[reset]
+        )
+        holders = [
+            self.list_slots[row[START] : row[START] + row[SIZE]]
+            if row[COLUMN] < 0
+            else self.columns[row[COLUMN]].nonzero()[0]
+            for row in self.lists[reset].tolist()
+        ]
+        slots = np.unique(np.concatenate([np.empty(0, np.int64), *holders]))
+        self._measure(slots, self.counted.take(slots))
+        return slots
+
+    def _measure(self, slots: Ints | slice, rows: CountRows) -> None:
+        idf = self._reference_idf.take(rows.keys)
+        self._squares[slots], self._tf_squares[slots] = self.rules.weighting.squared_norms(
+            rows, idf
+        )
+
+    def _bound(self, slots: Ints) -> None:
+        least, most = norm_bounds(self._squares[slots], self._tf_squares[slots], self._slack)
+        scales = self._scales[slots] * self._live[slots]
+        self.factors[slots, 0], self.factors[slots, 1] = scales / least, scales / most
+        np.maximum.at(self.group_factors, slots // GROUP, self.factors[slots, 0])

@@ -1,0 +1,55 @@
+"""A collection's settings: chosen at its first write and stored with it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Literal, get_args
+
+from engine.errors import SettingsError
+from engine.languages import language_named
+
+Normalize = Literal["stem", "none"]
+Tf = Literal["log", "raw", "relative", "binary"]
+Idf = Literal["smooth", "plain", "laplace", "none"]
+
+_CHOICES = {"normalize": get_args(Normalize), "tf": get_args(Tf), "idf": get_args(Idf)}
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    language: str = "english"
+    normalize: Normalize = "stem"
+    tf: Tf = "log"
+    idf: Idf = "smooth"
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, stored: str) -> "Settings":
+        return cls(**json.loads(stored))
+
+    def require(self, requested: Mapping[str, Any]) -> None:
+        """Raise unless these settings agree with all that was requested."""
+        for name, value in requested.items():
+            if (stored := getattr(self, name)) != value:
+                raise SettingsError(
+                    f"this collection has {name} {stored!r}, not {value!r}; "
+                    "leave the setting out, or change it with `termdex configure`"
+                )
+
+
+def requested_settings(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that a caller gave, checked and in their stored spelling. None is not given."""
+    known = [setting.name for setting in fields(Settings)]
+    if unknown := sorted(given.keys() - known):
+        raise SettingsError(f"unknown setting {unknown[0]!r}; the settings are {', '.join(known)}")
+    requested = {name: value for name, value in given.items() if value is not None}
+    for name, choices in _CHOICES.items():
+        if name in requested and requested[name] not in choices:
+            raise SettingsError(
+                f"{name} cannot be {requested[name]!r}; choose from {', '.join(choices)}"
+            )
+    if "language" in requested:
+        requested["language"] = language_named(requested["language"])
+    return requested

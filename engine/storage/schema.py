@@ -1,0 +1,112 @@
+"""The tables. A test holds them equal to what the Alembic revisions build."""
+
+from sqlalchemy import (
+    DDL,
+    BigInteger,
+    Column,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    PrimaryKeyConstraint,
+    String,
+    Table,
+    Text,
+    event,
+)
+
+# Oldest first. Listed here because importing Alembic takes longer than a search.
+REVISIONS = ("0001",)
+
+# SQLite makes a key the row's address only if its type is spelled INTEGER.
+_Key = BigInteger().with_variant(Integer(), "sqlite")
+# Code-point order, as in SQLite.
+_Name = Text().with_variant(Text(collation="C"), "postgresql")
+
+metadata = MetaData()
+
+collection = Table(
+    "collection",
+    metadata,
+    Column("settings", Text, nullable=False),
+    *(
+        Column(name, BigInteger, nullable=False)
+        for name in (
+            "epoch",
+            "generation",
+            "documents",
+            "terms",
+            "postings",
+            "tokens",
+            "reference_documents",
+            "changes",
+            "next_document",
+            "next_term",
+            "next_segment",
+        )
+    ),
+)
+
+# Long columns come last: SQLite reads through a row to reach a column.
+documents = Table(
+    "documents",
+    metadata,
+    Column("number", _Key, primary_key=True, autoincrement=False),
+    Column("id", _Name, nullable=False),
+    Column("source", BigInteger),
+    Column("counts", LargeBinary, nullable=False),
+    Column("title", Text),
+    Column("metadata", Text),
+    Column("text", Text, nullable=False),
+    Index("documents_by_id", "id", unique=True),
+)
+
+terms = Table(
+    "terms",
+    metadata,
+    Column("id", _Key, primary_key=True, autoincrement=False),
+    Column("term", _Name, nullable=False),
+    Column("df", BigInteger, nullable=False),
+    Column("reference_df", BigInteger, nullable=False),
+    Index("terms_by_term", "term", unique=True),
+)
+
+spellings = Table(
+    "spellings",
+    metadata,
+    Column("word", _Name, primary_key=True),
+    Column("occurrences", BigInteger, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+postings = Table(
+    "postings",
+    metadata,
+    Column("block", _Key, primary_key=True, autoincrement=False),
+    Column("counts", LargeBinary, nullable=False),
+)
+
+segments = Table(
+    "segments",
+    metadata,
+    Column("id", _Key, primary_key=True, autoincrement=False),
+    *(Column(name, BigInteger, nullable=False) for name in ("start", "stop", "size")),
+    *(
+        Column(name, LargeBinary, nullable=False)
+        for name in ("removed", "numbers", "patched", "patches", "squares", "tf_squares", "lengths")
+    ),
+)
+
+alembic_version = Table(
+    "alembic_version",
+    MetaData(),
+    Column("version_num", String(32), nullable=False),
+    PrimaryKeyConstraint("version_num", name="alembic_version_pkc"),
+)
+
+# Packed columns hardly compress, and PostgreSQL would try on every write.
+for _table in metadata.tables.values():
+    for _column in _table.columns:
+        if isinstance(_column.type, LargeBinary):
+            _statement = f"ALTER TABLE {_table.name} ALTER {_column.name} SET STORAGE EXTERNAL"
+            event.listen(_table, "after_create", DDL(_statement).execute_if(dialect="postgresql"))  # type: ignore[no-untyped-call]

@@ -1,0 +1,143 @@
+"""SQLite: one file in WAL mode holds one collection."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, StaticPool, Table, create_engine
+
+from engine.errors import StorageError
+from engine.storage.database import Database
+from engine.storage.transaction import Columns, Transaction, summing_clause
+
+_CONNECTION_PRAGMAS = (
+    "synchronous = FULL",  # NORMAL can undo a commit when power is lost
+    "cache_size = -65536",  # KiB; holds the indexes that a bulk write fills in random order
+    "journal_size_limit = 33554432",  # the log of a bulk write does not stay on disk
+)
+# Larger pages speed up bulk writes, and slow down small ones, which touch a page for each term.
+_PAGE_BYTES = 8192
+# SQLite's own wait cannot be interrupted, so it is short and repeated.
+_BUSY_SECONDS = 2.0
+_MAX_STATEMENT_ROWS = 4096
+
+
+class SqliteDatabase(Database):
+    _version_sql = "SELECT epoch, generation FROM collection"
+
+    def __init__(self, target: URL | Engine) -> None:
+        url = target if isinstance(target, URL) else target.url
+        location = url.database or ":memory:"
+        if "uri" in url.query:
+            location = location.removeprefix("file:")
+        in_memory = location == ":memory:" or url.query.get("mode") == "memory"
+        self.path = None if in_memory else Path(location).absolute()
+        self.name = str(self.path or ":memory:")
+        owned = isinstance(target, URL)
+        super().__init__(_engine(url, in_memory) if owned else target, owned=owned)  # type: ignore[arg-type]
+        if in_memory:
+            self.concurrent = False
+            self._turn = threading.RLock()
+
+    def vacuum(self) -> None:
+        with self._turn, self._translating_errors(), self._engine.connect() as connection:
+            self._run_when_free(connection, "VACUUM")
+            self._run_when_free(connection, "PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _is_absent(self) -> bool:
+        if self.path and os.path.isdir(self.path):  # noqa: PTH112 - Path.is_dir raises if denied
+            raise StorageError(f"{self.name} is a folder; --db names a file")
+        return self.path is not None and not os.path.exists(self.path)  # noqa: PTH110
+
+    def _prepare(self) -> None:
+        if self.path and self._is_absent():
+            try:
+                # SQLite would make it readable by all. Its log files copy this mode.
+                self.path.touch(mode=0o600)
+            except OSError as error:
+                raise StorageError(f"cannot create {self.name}: {error.strerror}") from error
+        with self._turn, self._translating_errors(), self._engine.connect() as connection:
+            self._run_when_free(connection, f"PRAGMA page_size = {_PAGE_BYTES}")
+            self._run_when_free(connection, "PRAGMA journal_mode = WAL")
+
+    def _begin(self, connection: Connection, *, write: bool) -> Transaction:
+        if write and not connection.info.get("termdex_tuned"):
+            for pragma in _CONNECTION_PRAGMAS:
+                self._run_when_free(connection, f"PRAGMA {pragma}")
+            connection.info["termdex_tuned"] = True
+        # A writer locks at once: upgrading a stale snapshot later would fail, not wait.
+        cursor = self._run_when_free(connection, "BEGIN IMMEDIATE" if write else "BEGIN")
+        return _SqliteTransaction(connection, cursor)
+
+    def _run_when_free(self, connection: Connection, statement: str) -> Any:
+        cursor = connection.connection.cursor()
+        if not _ran(cursor, statement):
+            with self._noting_a_long_wait():
+                while not _ran(cursor, statement):
+                    time.sleep(0.005)
+        return cursor
+
+
+def _ran(cursor: Any, statement: str) -> bool:
+    try:
+        cursor.execute(statement).fetchall()
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    return True
+
+
+def _engine(url: URL, in_memory: bool) -> Engine:
+    pooling: dict[str, Any] = {"poolclass": StaticPool} if in_memory else {"max_overflow": -1}
+    return create_engine(
+        url,
+        isolation_level="AUTOCOMMIT",
+        connect_args={"check_same_thread": False, "timeout": _BUSY_SECONDS},
+        **pooling,
+    )
+
+
+class _SqliteTransaction(Transaction):
+    def insert(self, table: Table, columns: Columns) -> None:
+        self._insert(table, columns, "")
+
+    def accumulate(self, table: Table, columns: Columns, summed: Sequence[str]) -> None:
+        self._insert(table, columns, summing_clause(table, next(iter(columns)), summed))
+
+    def table_names(self) -> set[str]:
+        listed = self._cursor.execute(
+            "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"
+        )
+        return {name for (name,) in listed if not name.startswith("sqlite_")}
+
+    def size_in_bytes(self) -> int:
+        pages = "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()"
+        return int(self._cursor.execute(pages).fetchall()[0][0])
+
+    def _insert(self, table: Table, columns: Columns, on_conflict: str) -> None:
+        """Many rows a statement: executemany retakes the GIL for each row, and so stalls analysis.
+
+        Row counts are padded to a power of two, so that few statements are ever prepared.
+        OR FAIL spares SQLite a statement journal; any failure ends the transaction anyway.
+        """
+        width, values = len(columns), list(columns.values())
+        variables = self._cursor.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)
+        step = min(_MAX_STATEMENT_ROWS, 1 << ((variables - 1) // width).bit_length() - 1)
+        row = f"({','.join('?' * width)})"
+        for start in range(0, len(values[0]), step):
+            rows = min(step, len(values[0]) - start)
+            padded = 1 << (rows - 1).bit_length()
+            flat: list[Any] = [0] * (padded * width)
+            for position, column in enumerate(values):
+                flat[position : rows * width : width] = column[start : start + rows]
+            flat.append(rows)
+            self._cursor.execute(
+                f"INSERT OR FAIL INTO {table.name} ({', '.join(columns)}) "
+                f"SELECT * FROM (VALUES {','.join([row] * padded)}) WHERE true LIMIT ? {on_conflict}",
+                flat,
+            )

@@ -1,0 +1,60 @@
+"""The one row of settings, totals and counters."""
+
+import os
+from dataclasses import dataclass
+
+from sqlalchemy import bindparam, select, update
+
+from engine.storage.schema import collection
+from engine.storage.transaction import Transaction
+
+_READ = select(collection)
+_WRITE = update(collection).values(
+    {column: bindparam(f"new_{column.name}") for column in collection.c}
+)
+
+
+@dataclass(slots=True)
+class State:
+    settings: str
+    #: Random, and new whenever all norms are recomputed. Readers start afresh when it changes.
+    epoch: int = 0
+    #: Rises with every commit that changes a document.
+    generation: int = 0
+    documents: int = 0
+    terms: int = 0
+    postings: int = 0
+    tokens: int = 0
+    #: The number of documents when the epoch began, which stored norms assume.
+    reference_documents: int = 0
+    #: Documents added and removed in this epoch.
+    changes: int = 0
+    next_document: int = 0
+    next_term: int = 0
+    next_segment: int = 0
+
+    @property
+    def version(self) -> tuple[int, int]:
+        return self.epoch, self.generation
+
+    def begin_epoch(self) -> None:
+        self.epoch = int.from_bytes(os.urandom(7))
+        self.reference_documents = self.documents
+        self.changes = 0
+
+
+def read_state(transaction: Transaction) -> State | None:
+    """None until the first write."""
+    rows = transaction.rows(_READ)
+    return State(*rows[0]) if rows else None
+
+
+def create_state(transaction: Transaction, settings: str) -> State:
+    state = State(settings)
+    state.begin_epoch()
+    transaction.insert(collection, {name: [getattr(state, name)] for name in State.__slots__})
+    return state
+
+
+def write_state(transaction: Transaction, state: State) -> None:
+    transaction.execute(_WRITE, **{f"new_{name}": getattr(state, name) for name in State.__slots__})

@@ -1,0 +1,82 @@
+"""The TF-IDF formulas, and how far a norm computed from old frequencies can be off.
+
+Every idf has the form base(N) - discount(df). Norms are kept under reference frequencies that lag
+the live ones by a bounded amount; see "Exact scores after any write" in docs/architecture.md.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.counts import CountRows, Floats, Ints, Mask
+from engine.settings import Idf, Tf
+
+# How far a term's discount may move from its reference before its documents' norms are patched.
+# Smaller means more patches for a write; larger means more documents to rescore for a query.
+TOLERANCE = 0.05
+
+# Covers float32 storage and arithmetic in everything that only nominates candidates.
+_ROUNDING = 1e-4
+
+
+@dataclass(frozen=True, slots=True)
+class Weighting:
+    tf_kind: Tf
+    idf_kind: Idf
+
+    def tf(self, counts: Ints) -> Floats:
+        """`relative` is `raw` here: dividing a whole vector by its length changes no cosine."""
+        if self.tf_kind == "binary":
+            return np.ones(len(counts))
+        weights = counts.astype(np.float64)
+        if self.tf_kind == "log":
+            np.log(weights, out=weights)
+            weights += 1
+        return weights
+
+    def idf(self, documents: int, frequencies: Ints) -> Floats:
+        return self.base(documents) - self.discount(frequencies)
+
+    def base(self, documents: int) -> float:
+        if self.idf_kind == "none":
+            return 1.0
+        # The same logarithm as in discount(), so that an idf which should be zero is exactly zero.
+        if self.idf_kind == "smooth":
+            return float(_log(np.array([documents + 1]))[0]) + 1
+        return float(_log(np.array([documents]))[0])
+
+    def discount(self, frequencies: Ints) -> Floats:
+        if self.idf_kind == "none":
+            return np.zeros(len(frequencies))
+        return _log(frequencies if self.idf_kind == "plain" else frequencies + 1)
+
+    def squared_norms(self, rows: CountRows, idf: Floats) -> tuple[Floats, Floats]:
+        """Each row's squared norm with and without idf, given the idf of each entry."""
+        squares = np.square(self.tf(rows.counts))
+        return rows.row_sums(squares * np.square(idf)), rows.row_sums(squares)
+
+    def drifted(self, frequencies: Ints, references: Ints) -> Mask:
+        """The terms whose reference frequency must be reset."""
+        drift = np.abs(self.discount(frequencies) - self.discount(references))
+        return (drift > TOLERANCE) & (frequencies > 0)
+
+    def slack(self, documents: int, reference_documents: int) -> float:
+        """The most that any idf can differ from its reference after writes, in steps of 0.01."""
+        if self.idf_kind == "none":
+            return 0.0
+        moved = abs(self.base(documents) - self.base(reference_documents))
+        return TOLERANCE + math.ceil(moved * 100) / 100
+
+
+def norm_bounds(squares: Floats, tf_squares: Floats, slack: float) -> tuple[Floats, Floats]:
+    """The least and the most that live norms can be, by the triangle inequality. Both exceed 0."""
+    norms = np.sqrt(np.maximum(squares, 0))  # a patched square can come out slightly negative
+    error = (slack + _ROUNDING) * np.sqrt(tf_squares) + _ROUNDING * norms
+    # A norm that may be zero bounds no score: the tiny floor has its document always rescored.
+    return np.maximum(norms - error, 1e-20), np.maximum(norms + error, 1e-20)
+
+
+def _log(values: Ints) -> Floats:
+    logs: Floats = np.log(np.maximum(values, 1), dtype=np.float64)
+    return logs

@@ -1,0 +1,68 @@
+"""The tables of a collection."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+KEY = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+NAME = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+PACKED = {
+    "documents": ["counts"],
+    "postings": ["counts"],
+    "segments": ["removed", "numbers", "patched", "patches", "squares", "tf_squares", "lengths"],
+}
+
+
+def integers(*names: str) -> list[sa.Column[int]]:
+    return [sa.Column(name, sa.BigInteger, nullable=False) for name in names]
+
+
+def packed(table: str) -> list[sa.Column[bytes]]:
+    return [sa.Column(name, sa.LargeBinary, nullable=False) for name in PACKED[table]]
+
+
+def key(name: str) -> sa.Column[int]:
+    return sa.Column(name, KEY, primary_key=True, autoincrement=False)
+
+
+def upgrade() -> None:
+    op.create_table(
+        "collection",
+        sa.Column("settings", sa.Text, nullable=False),
+        *integers("epoch", "generation", "documents", "terms", "postings", "tokens"),
+        *integers("reference_documents", "changes", "next_document", "next_term", "next_segment"),
+    )
+    op.create_table(
+        "documents",
+        key("number"),
+        sa.Column("id", NAME, nullable=False),
+        sa.Column("source", sa.BigInteger),
+        *packed("documents"),
+        sa.Column("title", sa.Text),
+        sa.Column("metadata", sa.Text),
+        sa.Column("text", sa.Text, nullable=False),
+    )
+    op.create_index("documents_by_id", "documents", ["id"], unique=True)
+    op.create_table(
+        "terms", key("id"), sa.Column("term", NAME, nullable=False), *integers("df", "reference_df")
+    )
+    op.create_index("terms_by_term", "terms", ["term"], unique=True)
+    op.create_table(
+        "spellings",
+        sa.Column("word", NAME, primary_key=True),
+        *integers("occurrences"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table("postings", key("block"), *packed("postings"))
+    op.create_table("segments", key("id"), *integers("start", "stop", "size"), *packed("segments"))
+    if op.get_context().dialect.name == "postgresql":
+        for table, columns in PACKED.items():
+            for column in columns:
+                op.execute(f"ALTER TABLE {table} ALTER {column} SET STORAGE EXTERNAL")
+
+
+def downgrade() -> None:
+    for table in ("segments", "postings", "spellings", "terms", "documents", "collection"):
+        op.drop_table(table)
