@@ -56,7 +56,7 @@ class Store:
             return
         with self.database.reading() as transaction:
             state = read_state(transaction)
-            yield state and self._collection(transaction, state)
+            yield self._collection(transaction, state) if state else None
 
     @contextmanager
     def writing(self) -> Iterator[Collection]:

@@ -1,20 +1,22 @@
 """The public face of termdex."""
 
+import os
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from typing import Any, Self
-
 
 from engine import statistics
 from engine.collection import Rules, Store
 from engine.documents import Document, storable_id
 from engine.errors import DocumentNotFoundError, InputError
-from engine.results import Changes, DetailedHit, Hit, Results, Stats, TermStats
+from engine.results import Changes, DetailedHit, Hit, IndexReport, Results, Stats, TermStats
 from engine.search.ranking import Cut, Ranker
 from engine.search.searcher import DEFAULT_MEMORY_LIMIT, Searcher
 from engine.search.snippets import snippet
 from engine.settings import Settings, requested_settings
 from engine.storage import documents as stored_documents
 from engine.storage.opening import Target, open_database
+from engine.storage.schema import REVISIONS
 
 
 class Index:
@@ -67,11 +69,30 @@ class Index:
             writer.add(batches([documents] if isinstance(documents, Document) else documents))
         return writer.changes
 
+    def add_paths(
+        self,
+        paths: Iterable[str | os.PathLike[str]],
+        *,
+        replace: bool = False,
+        id_prefix: str = "",
+        progress: Callable[[int, int], None] | None = None,
+    ) -> IndexReport:
+        """Index files, folders and JSON Lines; "-" is standard input.
+
+        What cannot be read is listed in the report, and the rest is indexed. An id that another
+        source holds, or that occurs twice, is not overwritten unless `replace` is set.
+        `progress` is called with the bytes read and the bytes in all, which is 0 if unknown.
+        """
+        from engine.ingest import Ingest
+
+        given = [paths] if isinstance(paths, str | os.PathLike) else paths
+        return Ingest(self._store, replace, id_prefix, progress).run([os.fspath(p) for p in given])
+
     def remove(self, ids: Iterable[str]) -> int:
         """Remove documents in one transaction, and return how many of them there were."""
         from engine.indexing.writer import writing
 
-        if not self._store.database.exists():
+        if not self._was_written():
             return 0
         with writing(self._store) as writer:
             writer.remove(map(storable_id, [ids] if isinstance(ids, str) else ids))
@@ -119,6 +140,13 @@ class Index:
             )
         return found[0].to_document() if found else None
 
+    def find_id(self, id_or_path: str) -> str | None:
+        """The stored id that is this string, or that is the file to which this path leads."""
+        candidates = [storable_id(id_or_path)]
+        if "\0" not in id_or_path:
+            candidates.append(storable_id(os.path.realpath(id_or_path)))
+        return next((candidate for candidate in candidates if candidate in self), None)
+
     def analyze(self, text: str) -> list[str]:
         """The terms of a text, as they would be indexed."""
         return self._rules().analyzer.analyze(_texts([text])[0])
@@ -145,7 +173,20 @@ class Index:
         """Merge the postings, and give back the space of removed documents."""
         from engine.indexing.writer import optimize
 
-        optimize(self._store)
+        if self._was_written():
+            optimize(self._store)
+
+    @staticmethod
+    def migrate(database: Target | None = None, *, schema: str | None = None) -> tuple[str, str]:
+        """Upgrade a collection's tables. Returns its revision before and after."""
+        with closing(open_database(database, schema)) as opened:
+            if (before := opened.revision()) is None:
+                raise opened.missing()
+            if before != REVISIONS[-1]:
+                from engine.storage.migrating import upgrade
+
+                upgrade(opened)
+        return before, REVISIONS[-1]
 
     def warm(self) -> None:
         """Load the collection into memory now, rather than after the first few dozen queries."""
@@ -176,6 +217,10 @@ class Index:
 
     def __repr__(self) -> str:
         return f"<Index {self._store.database.name}>"
+
+    def _was_written(self) -> bool:
+        """Only adding documents may create a collection and fix its settings."""
+        return self._rules() is self._stored_rules
 
     def _rules(self) -> Rules:
         if self._stored_rules is None:

@@ -35,6 +35,18 @@ class Changes:
     removed: int = 0
 
 
+class Problem(NamedTuple):
+    source: str  # a path, with the line if there is one
+    reason: str
+
+
+@dataclass(slots=True)
+class IndexReport(Changes):
+    #: Files that hold nothing to index. These are no failures.
+    skipped: list[Problem] = field(default_factory=list)
+    failed: list[Problem] = field(default_factory=list)
+
+
 class TermStats(NamedTuple):
     term: str
     df: int

@@ -40,6 +40,6 @@ def term_stats(store: Store, words: Iterable[str] | None, limit: int) -> list[Te
                 else terms.named(collection.transaction, asked)
             )
             idf = rules.weighting.idf(collection.state.documents, found.frequencies)
-            rows = map(TermStats, found.names, found.frequencies.tolist(), idf.tolist())
+            rows = map(TermStats, found.names, found.frequencies.tolist(), idf.round(12).tolist())
             known = {row.term: row for row in rows}
     return [known.get(term, TermStats(term, 0, None)) for term in asked or known]

@@ -1,5 +1,6 @@
 """The analyzer: text to words, and words to terms."""
 
+import re
 import threading
 import zlib
 
@@ -11,6 +12,9 @@ from engine.settings import Settings
 
 # At four bytes a character, still far below what a B-tree entry may hold.
 MAX_WORD_LENGTH = 128
+
+# Most chunks are one word as they stand, and are passed over at the speed of the regex engine.
+_NOT_A_WORD = re.compile(rb"\n[a-z0-9]{0,%d}+[^\n]+" % MAX_WORD_LENGTH)
 
 
 class Analyzer:
@@ -34,19 +38,21 @@ class Analyzer:
         letters = spaced.replace(b" ", b"")
         if len(letters) <= MAX_WORD_LENGTH and letters.isalnum() and letters.islower():
             return spaced.decode().split()  # most queries: every chunk is a word already
-        chunks = spaced.decode().split(" ")
-        return [word for chunk in chunks if chunk for word in self.chunk_words(chunk)]
+        return self.word_lines(spaced + b" ").decode().split()
 
-    def chunk_words(self, chunk: str) -> list[str]:
-        if chunk.isascii() and "I" not in chunk:  # only Turkish leaves a capital in a chunk
-            word = chunk.strip(".")
-            words = [word] if word.isalnum() else split_words(chunk)
-        else:
-            words = split_words(self._folding.fold(chunk))
-        # Folding turns one character into at most four letters without a space between them.
-        if len(chunk) * 4 > MAX_WORD_LENGTH:
-            return [_shortened(word) for word in words]
-        return words
+    def word_lines(self, chunks: bytes) -> bytes:
+        """For chunks that each end in a space, a line each with its words, parted by spaces."""
+        lines = b"\n" + chunks.replace(b". ", b" ").replace(b" ", b"\n")
+        return _NOT_A_WORD.sub(self._words_of_chunk, lines)[1:]
+
+    def _words_of_chunk(self, line: re.Match[bytes]) -> bytes:
+        chunk = line[0][1:].decode()
+        if not chunk.isascii() or "I" in chunk:  # only Turkish leaves a capital in a chunk
+            chunk = self._folding.fold(chunk)
+        words = split_words(chunk)
+        if len(chunk) > MAX_WORD_LENGTH:
+            words = list(map(_shortened, words))
+        return ("\n" + " ".join(words)).encode()
 
     def terms(self, words: list[str]) -> list[str]:
         """One term for each word."""

@@ -21,19 +21,26 @@ class Batch:
     texts: list[str]
     metadata: list[str | None]
     sources: list[int | None]
+    #: The line of each in its source, for messages; 0 where there is none.
+    lines: list[int]
     #: What is analysed, in UTF-8.
     contents: list[bytes]
 
     @classmethod
     def of(cls, documents: list[Document]) -> "Batch":
         """The last document with each id. Raises InputError if one cannot be stored."""
+        # The slow way mends each document, or says what is wrong with it.
+        return cls.if_plainly_storable(documents) or cls._unchecked(
+            list({each.id: each for each in map(storable, documents)}.values())
+        )
+
+    @classmethod
+    def if_plainly_storable(cls, documents: list[Document]) -> "Batch | None":
         try:
             batch = cls._unchecked(documents)
-            if batch._is_plainly_storable():
-                return batch
+            return batch if batch._is_plainly_storable() else None
         except (AttributeError, TypeError, UnicodeEncodeError, InputError):
-            pass  # storable() mends the document or says what is wrong with it
-        return cls._unchecked(list({each.id: each for each in map(storable, documents)}.values()))
+            return None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -60,6 +67,7 @@ class Batch:
             texts,
             [encode_metadata(each.metadata) if each.metadata else None for each in documents],
             [None] * len(documents),
+            [0] * len(documents),
             list(map(str.encode, contents)),
         )
 

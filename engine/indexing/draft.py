@@ -6,16 +6,17 @@ from itertools import compress
 import numpy as np
 
 from engine.collection import Collection
-from engine.counts import Floats, Ints, sum_by_key
+from engine.counts import CountRows, Floats, Ints, run_bounds, sum_by_key
 from engine.indexing import segments
 from engine.indexing.backlog import Backlog
 from engine.indexing.batch import Batch
 from engine.indexing.inversion import Inversion
 from engine.indexing.vocabulary import Tokens, Vocabulary
-from engine.storage import codec, documents, postings, terms
+from engine.storage import codec, documents, postings, spellings, terms
 from engine.storage.documents import CountedDocuments, StoredDocument
 from engine.storage.segments import NO_CORRECTIONS, Corrections, spans
 from engine.storage.terms import Terms
+from engine.storage.transaction import Columns
 
 # Distinct chunks and words, at about 100 bytes each.
 _MAX_VOCABULARY = 2_500_000
@@ -29,9 +30,9 @@ class Draft:
         self._transaction, self._state = collection.transaction, collection.state
         self._backlog = backlog
         self._start = self._state.next_document
-        self._was_empty = self._state.documents == 0
         self._added: list[CountedDocuments] = []
-        self._removed: list[CountedDocuments] = []
+        self._removed = [NO_CORRECTIONS.removed]
+        self._frequency_changes: list[tuple[Ints, Ints]] = []
         self._size = 0
         self.vocabulary = Vocabulary(
             collection.rules.analyzer, self._state.next_term, compiled=compiled
@@ -48,7 +49,7 @@ class Draft:
         rows = self.vocabulary.count_terms(tokens)
         numbers = np.arange(len(batch)) + self._state.next_document
         self._state.next_document += len(batch)
-        columns = {
+        columns: Columns = {
             "number": numbers.tolist(),
             "id": batch.ids,
             "source": batch.sources,
@@ -59,51 +60,53 @@ class Draft:
         }
         self._backlog.run(documents.insert, self._transaction, columns)
         self._added.append(CountedDocuments(numbers, (), rows))
-        self._count(self._added[-1], tokens, +1)
+        self._count(rows, tokens, +1)
 
     def remove(self, stored: list[StoredDocument]) -> None:
         numbers = [document.number for document in stored]
         documents.remove(self._transaction, numbers)
         # Frequencies follow the stored counts, which hold even if the stemmer has since changed.
         rows = codec.unpack_rows([document.counts for document in stored], self._state.next_term)
-        self._removed.append(CountedDocuments(np.array(numbers), (), rows))
+        self._removed.append(np.array(numbers))
         tokens = self.vocabulary.tokenize([document.content.encode() for document in stored])
-        self._count(self._removed[-1], tokens, -1)
+        self._count(rows, tokens, -1)
 
     def flush(self) -> None:
-        if not self._added and not self._removed:
+        if not self._size:
             return
-        store_spellings = terms.insert_spellings if self._was_empty else terms.add_to_spellings
-        self._backlog.run(store_spellings, self._transaction, *self.vocabulary.spellings())
-        inversion = Inversion(self._added)
-        if self._was_empty and not self._start:
+        if not self._start:
             self._state.begin_epoch()  # the first documents: their norms are computed exactly
-        idf, patched, patches = self._update_frequencies(inversion)
-        removed = np.concatenate(
-            [NO_CORRECTIONS.removed, *(part.numbers for part in self._removed)]
+        segment = self._state.next_segment
+        self._backlog.run(
+            spellings.insert, self._transaction, segment, *self.vocabulary.spellings()
         )
-        corrections = Corrections(np.sort(removed), patched, patches)
+        idf, patched, patches = self._update_frequencies()
+        corrections = Corrections(np.sort(np.concatenate(self._removed)), patched, patches)
         segments.append_segment(
-            self._collection, self._start, self._added, inversion, idf, corrections, self._backlog
+            self._collection,
+            self._start,
+            self._added,
+            Inversion(self._added),
+            idf,
+            corrections,
+            self._backlog,
         )
 
-    def _count(self, part: CountedDocuments, tokens: Tokens, sign: int) -> None:
+    def _count(self, rows: CountRows, tokens: Tokens, sign: int) -> None:
         self.vocabulary.count_spellings(tokens, sign)
-        self._size += len(part.rows.keys) + len(part.numbers)
-        self._state.documents += sign * len(part.numbers)
-        self._state.postings += sign * len(part.rows.keys)
-        self._state.tokens += sign * int(part.rows.counts.sum())
-        self._state.changes += len(part.numbers)
+        term_ids = np.sort(rows.keys)
+        bounds = run_bounds(term_ids)
+        self._frequency_changes.append((term_ids[bounds[:-1]], sign * np.diff(bounds)))
+        self._size += len(rows.keys) + len(rows)
+        self._state.documents += sign * len(rows)
+        self._state.postings += sign * len(rows.keys)
+        self._state.tokens += sign * int(rows.counts.sum())
+        self._state.changes += len(rows)
 
-    def _update_frequencies(self, inversion: Inversion) -> tuple[Floats, Ints, Floats]:
+    def _update_frequencies(self) -> tuple[Floats, Ints, Floats]:
         """Returns the touched terms' reference idf, and the patches that its changes call for."""
-        ids, differences = inversion.terms, inversion.frequencies
-        for part in self._removed:
-            gone, times = np.unique(part.rows.keys, return_counts=True)
-            ids, sums = sum_by_key(
-                np.concatenate([ids, gone]), np.concatenate([differences, -times])
-            )
-            differences = sums.astype(np.int64)
+        ids, sums = sum_by_key(*map(np.concatenate, zip(*self._frequency_changes, strict=True)))
+        differences = sums.astype(np.int64)
         known = int(ids.searchsorted(self.vocabulary.first_new_term))
         references = differences.copy()  # a new term starts at its reference
         patched, patches = NO_CORRECTIONS.patched, NO_CORRECTIONS.patches

@@ -8,12 +8,12 @@ from engine.collection import Collection
 from engine.counts import Floats, Ints, locate, sum_by_key
 from engine.indexing.backlog import Backlog
 from engine.indexing.inversion import Inversion
-from engine.storage import codec, documents, postings, segments, terms
+from engine.storage import codec, documents, postings, segments, spellings, terms
 from engine.storage.documents import CountedDocuments
 from engine.storage.segments import NO_CORRECTIONS, Corrections, Norms, Span
 from engine.storage.state import State
 
-# A segment is built in memory, at about 25 bytes a posting.
+# Documents plus postings. A segment is built in memory, at about 20 bytes a posting.
 MAX_SEGMENT_SIZE = 16_000_000
 # Fewer segments than this are never merged: each merge has a fixed cost.
 MERGE_COUNT = 8
@@ -50,7 +50,7 @@ def append_segment(
 ) -> None:
     """Write the last segment, which holds all documents from the number `start` on."""
     state = collection.state
-    size = 1 + inversion.size + len(corrections.removed) + len(corrections.patched)
+    size = 1 + _size(parts) + len(corrections.removed) + len(corrections.patched)
     span = Span(state.next_segment, start, state.next_document, size)
     state.next_segment += 1
     _write_postings(collection, span.id, inversion, backlog)
@@ -63,7 +63,8 @@ def measure(
     collection: Collection, parts: Sequence[CountedDocuments], idf: Floats
 ) -> tuple[Norms, Ints]:
     """The documents' norms and lengths."""
-    norms, lengths = [], [np.empty(0)]
+    norms = []
+    lengths: list[Floats] = [np.empty(0)]
     for numbers, _, rows in parts:
         squares = collection.rules.weighting.squared_norms(rows, idf.take(rows.keys))
         norms.append(Norms(numbers, *squares))
@@ -95,6 +96,7 @@ def merge_latest(collection: Collection) -> None:
     idf = reference_idf(collection, inversion.terms, references)
     segments.remove(transaction, first.id, spans[-1].id)
     postings.remove(transaction, first.id, spans[-1].id)
+    spellings.merge(transaction, first.id, into=state.next_segment)
     append_segment(collection, first.start, parts, inversion, idf, corrections, Backlog())
 
 
@@ -108,11 +110,12 @@ def begin_epoch(collection: Collection, *, compact: bool = False) -> None:
     terms.reset_references(transaction)
     frequencies = terms.all_frequencies(transaction, state)
     idf = collection.rules.weighting.idf(state.documents, frequencies)
+    spellings.merge(transaction, 0, into=0)
     spans = segments.spans(transaction)
     for group in _fullest_groups(spans) if compact else ([span] for span in spans):
         first, last = group[0], group[-1]
         parts = list(documents.counts_in_range(transaction, state, first.start, last.stop))
-        size = 1 + sum(len(part.rows.keys) for part in parts)
+        size = 1 + _size(parts)
         segments.remove(transaction, first.id, last.id)
         if len(group) > 1 or not parts or size < first.size * (1 if compact else 1 - _MAX_WASTE):
             postings.remove(transaction, first.id, last.id)
@@ -122,6 +125,10 @@ def begin_epoch(collection: Collection, *, compact: bool = False) -> None:
         if parts:
             span = Span(first.id, first.start, last.stop, size)
             segments.insert(transaction, span, *measure(collection, parts, idf), NO_CORRECTIONS)
+
+
+def _size(parts: Sequence[CountedDocuments]) -> int:
+    return sum(len(part.numbers) + len(part.rows.keys) for part in parts)
 
 
 def _fullest_groups(spans: list[Span]) -> Iterator[list[Span]]:

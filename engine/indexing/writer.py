@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from itertools import islice
 
@@ -12,6 +13,7 @@ from engine.indexing import segments
 from engine.indexing.backlog import Backlog
 from engine.indexing.batch import Batch
 from engine.indexing.draft import Draft
+from engine.indexing.numbering import CompiledNumbering
 from engine.results import Changes
 from engine.storage import documents
 from engine.storage.documents import StoredDocument
@@ -20,7 +22,7 @@ from engine.storage.state import write_state
 # From this many batches on, numba repays the time that it takes to load.
 COMPILED_FROM_BATCHES = 4
 _REMOVALS_A_STEP = 2000
-_SEEN_SLOTS = 1 << 26
+_SEEN_SLOTS = 1 << 25
 
 #: Says whether the document at a position in a batch may take the place of a stored one.
 MayReplace = Callable[[Batch, int, StoredDocument], bool]
@@ -36,8 +38,6 @@ def writing(store: Store) -> Iterator["Writer"]:
 
 
 def optimize(store: Store) -> None:
-    if not store.database.exists():
-        return
     with store.writing() as collection:
         segments.begin_epoch(collection, compact=True)
         write_state(collection.transaction, collection.state)
@@ -64,13 +64,24 @@ class Writer:
     def add(self, batches: Iterable[Batch], may_replace: MayReplace | None = None) -> None:
         batches = iter(batches)
         ahead = deque(islice(batches, COMPILED_FROM_BATCHES))
-        self._compiled |= len(ahead) == COMPILED_FROM_BATCHES
+        self._compiled = len(ahead) >= (
+            2 if CompiledNumbering.is_loaded() else COMPILED_FROM_BATCHES
+        )
         if len(ahead) > 1 and self._overlap:
             self._backlog.start()
-        while ahead:
-            self._add(ahead.popleft(), may_replace)
-        for batch in batches:
-            self._add(batch, may_replace)
+        with ThreadPoolExecutor(1, "termdex-tokenize") as pool:
+            while ahead:
+                batch, draft = ahead.popleft(), self._draft()
+                ahead.extend(islice(batches, 0 if ahead else 1))
+                tokens = draft.vocabulary.tokenize(batch.contents)
+                if stored := self._stored(batch.ids):
+                    kept = self._make_room(draft, batch, stored, may_replace)
+                    batch, tokens = batch.take(kept), tokens.take(kept)
+                if ahead:
+                    draft.vocabulary.look_ahead(ahead[0].contents, pool)
+                if batch:
+                    draft.add(batch, tokens)
+                    self.changes.added += len(batch)
 
     def remove(self, ids: Iterable[str]) -> None:
         ids = iter(ids)
@@ -91,21 +102,6 @@ class Writer:
         collection.state.generation += 1
         write_state(collection.transaction, collection.state)
 
-    def _add(self, batch: Batch, may_replace: MayReplace | None) -> None:
-        draft = self._draft()
-        tokens = draft.vocabulary.tokenize(batch.contents)
-        stored = self._stored(batch.ids)
-        if stored:
-            kept, replaced = self._screen(batch, stored, may_replace)
-            batch, tokens = batch.take(kept), tokens.take(kept)
-            if replaced:
-                draft.remove(replaced)
-            self.changes.updated += len(replaced)
-            self.changes.added -= len(replaced)
-        if batch:
-            draft.add(batch, tokens)
-            self.changes.added += len(batch)
-
     def _stored(self, ids: list[str]) -> dict[str, StoredDocument]:
         if self._seen is not None:
             slots = np.fromiter(map(hash, ids), np.int64, len(ids)) & _SEEN_SLOTS - 1
@@ -114,10 +110,14 @@ class Writer:
         transaction = self.collection.transaction
         return {each.id: each for each in documents.with_ids(transaction, ids)} if ids else {}
 
-    def _screen(
-        self, batch: Batch, stored: dict[str, StoredDocument], may_replace: MayReplace | None
-    ) -> tuple[list[int], list[StoredDocument]]:
-        """The positions of the documents to write, and the stored ones that they replace."""
+    def _make_room(
+        self,
+        draft: Draft,
+        batch: Batch,
+        stored: dict[str, StoredDocument],
+        may_replace: MayReplace | None,
+    ) -> list[int]:
+        """Remove the stored documents that the batch replaces. Returns the positions to write."""
         kept, replaced = [], []
         moved: dict[int | None, list[int]] = {}
         for position, old in enumerate(map(stored.get, batch.ids)):
@@ -134,7 +134,11 @@ class Writer:
                     moved.setdefault(batch.sources[position], []).append(old.number)
         for source, numbers in moved.items():
             documents.set_source(self.collection.transaction, numbers, source)
-        return kept, replaced
+        if replaced:
+            draft.remove(replaced)
+            self.changes.updated += len(replaced)
+            self.changes.added -= len(replaced)
+        return kept
 
     def _draft(self) -> Draft:
         if self._open_draft is not None and self._open_draft.is_full:

@@ -187,7 +187,7 @@ def top_k(
                 for step in range(GROUP):
                     passing |= np.uint32(sums[local + _u(step)] >= needed) << np.uint32(step)
                 while passing:
-                    step = trailing_zeros(passing)
+                    step = trailing_zeros(passing)  # type: ignore[call-arg]
                     passing &= passing - np.uint32(1)
                     total, slot = sums[local + _u(step)], start + _u(step)
                     bound = total * factors[slot, 0]
@@ -199,8 +199,8 @@ def top_k(
                     if worst > least:
                         least = _offer(heap, worst)
                         threshold = max(floor, least - np.float32(margin))
-            for place in range(groups * GROUP):
-                sums[_u(place)] = 0
+            for at in range(groups * GROUP):
+                sums[_u(at)] = 0
 
         # Score the survivors exactly, from their term counts and the live idf.
         begin = found
@@ -208,11 +208,11 @@ def top_k(
             if nominee_bounds[nominee] < threshold:
                 continue
             slot = nominees[nominee]
-            start, stop = offsets[slot], offsets[slot + 1]
+            row, end = offsets[slot], offsets[slot + 1]
             dot = 0.0
-            if 16 * size < stop - start:
+            if 16 * size < end - row:
                 for at in range(size):
-                    low, span = _u(start), _u(stop - start)
+                    low, span = _u(row), _u(end - row)
                     while span > 1:
                         half = span >> _u(1)
                         low += half * _u(terms[low + half] <= own_terms[at])
@@ -220,24 +220,24 @@ def top_k(
                     if terms[low] == own_terms[at]:
                         dot += weights[at] * tf[counts[low]]
             else:
-                for entry in range(start, stop):
+                for entry in range(row, end):
                     if places[_u(terms[_u(entry)])]:
                         dot += weights[places[terms[entry]] - 1] * tf[counts[entry]]
             norm = norms[slot]
             if norm == 0:
-                for entry in range(start, stop):
+                for entry in range(row, end):
                     norm += (tf[counts[entry]] * (base - discounts[terms[entry]])) ** 2
                 norm = norms[slot] = np.sqrt(norm)
             if found == len(found_slots):
                 found_slots = np.concatenate((found_slots, found_slots))
                 found_scores = np.concatenate((found_scores, found_scores))
-            score, place = dot / norm, found
+            score, rank = dot / norm, found
             if found - begin < _MAX_SORTED:
-                while place > begin and found_scores[place - 1] < score:
-                    found_slots[place] = found_slots[place - 1]
-                    found_scores[place] = found_scores[place - 1]
-                    place -= 1
-            found_slots[place], found_scores[place] = slot, score
+                while rank > begin and found_scores[rank - 1] < score:
+                    found_slots[rank] = found_slots[rank - 1]
+                    found_scores[rank] = found_scores[rank - 1]
+                    rank -= 1
+            found_slots[rank], found_scores[rank] = slot, score
             found += 1
         if depth < found - begin <= _MAX_SORTED:
             while found_scores[found - 1] < found_scores[begin + depth - 1] - margin:

@@ -143,7 +143,7 @@ class Resident:
     def _removed_slots(self, collection: Collection) -> Ints:
         """The live slots that a later segment removes, or that a merge has left out."""
         held = self._numbers[: self.slots]
-        found = [np.empty(0, np.int64)]
+        found: list[Ints] = [np.empty(0, np.int64)]
         for start, stop, members, removed in segments.members_since(
             collection.transaction, collection.state, self._next_segment
         ):
@@ -152,8 +152,8 @@ class Resident:
             if start < self._next_document:
                 spanned = np.arange(*held.searchsorted((start, stop)))
                 found.append(spanned[~locate(members, held[spanned])[1]])
-        slots = np.unique(np.concatenate(found)) if len(found) > 1 else found[0]
-        return slots[self._live[slots]]
+        slots: Ints = np.unique(np.concatenate(found)) if len(found) > 1 else found[0]
+        return slots.compress(self._live[slots])
 
     def _lay_out_postings(self, room: int) -> None:
         is_dense = self.frequencies * DENSE_FROM > self.slots
@@ -181,8 +181,9 @@ class Resident:
             scales = np.sqrt(np.maximum(self._squares[slots], self._tf_squares[slots])) / MAX_IMPACT
             self._scales[slots] = scales
             impacts = np.ceil(self.tf.take(rows.counts) / np.repeat(scales, rows.sizes))
+            impacts = impacts.clip(max=MAX_IMPACT).astype(np.uint16)
             self._used = kernels.append_postings(
-                slots.start, rows.offsets, rows.keys, impacts.clip(max=MAX_IMPACT).astype(np.uint16),
+                slots.start, rows.offsets, rows.keys, impacts,
                 self.lists, self.list_slots, self.list_impacts, self._used,
                 self.columns, self.column_maxima,
             )  # fmt: skip

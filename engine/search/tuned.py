@@ -79,9 +79,9 @@ class TunedRanker:
                 np.empty(len(resident.ids), np.int64),
                 np.empty(len(resident.ids), np.float32),
             )
-        counted = resident.counted
+        counted, depth = resident.counted, min(cut.depth, resident.slots + 1)
         found = kernels.top_k(
-            *queries, excluded, min(cut.depth, resident.slots + 1), float(cut.min_score), TIE_MARGIN,
+            *queries, excluded, depth, float(cut.min_score), TIE_MARGIN,
             resident.slots, resident.base, resident.discounts, resident.frequencies, resident.tf,
             counted.offsets, counted.keys, counted.counts,
             resident.factors, resident.group_factors, resident.norms,

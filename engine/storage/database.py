@@ -57,6 +57,10 @@ class Database(ABC):
         with self.reading() as transaction:
             return self._revision(transaction)
 
+    def owns(self, path: str) -> bool:
+        """Whether this file, given without links, is part of the database."""
+        return False
+
     def missing(self) -> CollectionError:
         return CollectionError(
             f"there is no collection in {self.name}; `termdex index PATH` creates one"

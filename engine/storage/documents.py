@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import ClauseElement, bindparam, delete, select, update
+from sqlalchemy import ClauseElement, bindparam, delete, func, select, update
 
 from engine.counts import CountRows, Ints
 from engine.documents import Document, decode_metadata, indexed_content
@@ -20,6 +20,7 @@ _IDS_BY_NUMBER = _COUNTS_BY_NUMBER.with_only_columns(documents.c.id)
 _COUNTS_BY_ID = _COUNTS.where(documents.c.id == bindparam("wanted"))
 _WHOLE_BY_ID = select(documents).where(AmongKeys(documents.c.id))
 _WHOLE_IN_RANGE = paged(select(documents))
+_COUNT = select(func.count()).select_from(documents)
 _DELETE = delete(documents).where(AmongKeys(documents.c.number))
 _SET_SOURCE = (
     update(documents).where(AmongKeys(documents.c.number)).values(source=bindparam("new_source"))
@@ -64,6 +65,10 @@ def remove(transaction: Transaction, numbers: list[int]) -> None:
 
 def set_source(transaction: Transaction, numbers: list[int], source: int | None) -> None:
     transaction.execute(_SET_SOURCE, keys=numbers, new_source=source)
+
+
+def count(transaction: Transaction) -> int:
+    return int(transaction.rows(_COUNT)[0][0])
 
 
 def with_ids(transaction: Transaction, ids: Sequence[str]) -> list[StoredDocument]:

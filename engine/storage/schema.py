@@ -61,6 +61,14 @@ documents = Table(
     Index("documents_by_id", "id", unique=True),
 )
 
+sources = Table(
+    "sources",
+    metadata,
+    Column("id", _Key, primary_key=True, autoincrement=False),
+    Column("path", _Name, nullable=False),
+    Index("sources_by_path", "path", unique=True),
+)
+
 terms = Table(
     "terms",
     metadata,
@@ -74,9 +82,9 @@ terms = Table(
 spellings = Table(
     "spellings",
     metadata,
-    Column("word", _Name, primary_key=True),
-    Column("occurrences", BigInteger, nullable=False),
-    sqlite_with_rowid=False,
+    Column("segment", _Key, primary_key=True, autoincrement=False),
+    Column("words", LargeBinary, nullable=False),
+    Column("occurrences", LargeBinary, nullable=False),
 )
 
 postings = Table(

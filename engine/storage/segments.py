@@ -28,7 +28,7 @@ class Span(NamedTuple):
     id: int
     start: int
     stop: int
-    #: Its postings, removals and patches: what merging it costs.
+    #: Its documents, postings, removals and patches: what merging it costs.
     size: int
 
 
@@ -125,7 +125,8 @@ def live_norms(transaction: Transaction, state: State) -> Norms:
 
 def lengths(transaction: Transaction, state: State) -> tuple[Ints, Ints]:
     """Document numbers, ascending and with removed ones among them, and their lengths in terms."""
-    numbers, found = [np.empty(0, np.int64)], [np.empty(0, np.uint32)]
+    numbers: list[Ints] = [np.empty(0, np.int64)]
+    found = [np.empty(0, np.uint32)]
     for packed, blob in transaction.rows(_LENGTHS):
         numbers.append(codec.unpack_numbers(packed, state.next_document))
         found.append(codec.unpack_array(blob, "<u4", len(numbers[-1])))

@@ -43,6 +43,10 @@ class SqliteDatabase(Database):
             self.concurrent = False
             self._turn = threading.RLock()
 
+    def owns(self, path: str) -> bool:
+        own = os.path.realpath(self.name)
+        return path.startswith(own) and path.removeprefix(own) in ("", "-wal", "-shm", "-journal")
+
     def vacuum(self) -> None:
         with self._turn, self._translating_errors(), self._engine.connect() as connection:
             self._run_when_free(connection, "VACUUM")
@@ -138,6 +142,7 @@ class _SqliteTransaction(Transaction):
             flat.append(rows)
             self._cursor.execute(
                 f"INSERT OR FAIL INTO {table.name} ({', '.join(columns)}) "
-                f"SELECT * FROM (VALUES {','.join([row] * padded)}) WHERE true LIMIT ? {on_conflict}",
+                f"SELECT * FROM (VALUES {','.join([row] * padded)}) "
+                f"WHERE true LIMIT ? {on_conflict}",
                 flat,
             )

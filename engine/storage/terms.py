@@ -1,4 +1,4 @@
-"""The `terms` and `spellings` tables. A row exists exactly while some document needs it."""
+"""The `terms` table. A row exists exactly while some document has the term."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, delete, select, update
 
 from engine.counts import Ints
 from engine.storage import codec
-from engine.storage.schema import spellings, terms
+from engine.storage.schema import terms
 from engine.storage.state import State
 from engine.storage.transaction import AmongKeys, Row, Transaction, paged
 
@@ -20,10 +20,6 @@ _FREQUENCIES_IN_RANGE = paged(select(terms.c.id, terms.c.df))
 _COMMONEST = select(terms).order_by(terms.c.df.desc(), terms.c.term).limit(bindparam("limit"))
 _DELETE = delete(terms).where(AmongKeys(terms.c.id))
 _RESET = update(terms).where(terms.c.reference_df != terms.c.df).values(reference_df=terms.c.df)
-_SPELLINGS = select(spellings)
-_DELETE_SPELLINGS = delete(spellings).where(
-    AmongKeys(spellings.c.word), spellings.c.occurrences <= 0
-)
 
 
 class Terms(NamedTuple):
@@ -89,21 +85,6 @@ def remove(transaction: Transaction, ids: Ints) -> None:
 
 def reset_references(transaction: Transaction) -> None:
     transaction.execute(_RESET)
-
-
-def all_spellings(transaction: Transaction) -> dict[str, int]:
-    return dict(transaction.rows(_SPELLINGS))
-
-
-def insert_spellings(transaction: Transaction, words: list[str], occurrences: Ints) -> None:
-    transaction.insert(spellings, {"word": words, "occurrences": occurrences.tolist()})
-
-
-def add_to_spellings(transaction: Transaction, words: list[str], differences: Ints) -> None:
-    columns = {"word": words, "occurrences": differences.tolist()}
-    transaction.accumulate(spellings, columns, ("occurrences",))
-    if fewer := [words[position] for position in (differences < 0).nonzero()[0].tolist()]:
-        transaction.execute(_DELETE_SPELLINGS, keys=fewer)
 
 
 def _columns(rows: Terms) -> dict[str, Sequence[object]]:

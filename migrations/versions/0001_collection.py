@@ -11,6 +11,7 @@ NAME = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 PACKED = {
     "documents": ["counts"],
     "postings": ["counts"],
+    "spellings": ["words", "occurrences"],
     "segments": ["removed", "numbers", "patched", "patches", "squares", "tf_squares", "lengths"],
 }
 
@@ -45,16 +46,13 @@ def upgrade() -> None:
         sa.Column("text", sa.Text, nullable=False),
     )
     op.create_index("documents_by_id", "documents", ["id"], unique=True)
+    op.create_table("sources", key("id"), sa.Column("path", NAME, nullable=False))
+    op.create_index("sources_by_path", "sources", ["path"], unique=True)
     op.create_table(
         "terms", key("id"), sa.Column("term", NAME, nullable=False), *integers("df", "reference_df")
     )
     op.create_index("terms_by_term", "terms", ["term"], unique=True)
-    op.create_table(
-        "spellings",
-        sa.Column("word", NAME, primary_key=True),
-        *integers("occurrences"),
-        sqlite_with_rowid=False,
-    )
+    op.create_table("spellings", key("segment"), *packed("spellings"))
     op.create_table("postings", key("block"), *packed("postings"))
     op.create_table("segments", key("id"), *integers("start", "stop", "size"), *packed("segments"))
     if op.get_context().dialect.name == "postgresql":
@@ -64,5 +62,13 @@ def upgrade() -> None:
 
 
 def downgrade() -> None:
-    for table in ("segments", "postings", "spellings", "terms", "documents", "collection"):
+    for table in (
+        "segments",
+        "postings",
+        "spellings",
+        "terms",
+        "sources",
+        "documents",
+        "collection",
+    ):
         op.drop_table(table)

@@ -1,4 +1,4 @@
-"""The hash table behind CompiledChunks."""
+"""The hash table behind CompiledNumbering."""
 
 from typing import Any
 
@@ -13,15 +13,15 @@ _LOW_HALF = np.uint64(0xFFFFFFFF)
 
 
 @kernel
-def number_chunks(
+def number_strings(
     data: Any, ends: Any, table: Any, slots: Any, starts: Any, spelled: Any, totals: Any,
     place: Any, numbers: Any, offsets: Any,
 ) -> bool:  # fmt: skip
-    """Number the chunks of the texts in `data`, each of which ends in a space, before `ends`.
+    """Number the strings of the texts in `data`, each of which ends in a space, before `ends`.
 
     A slot holds a key, then `length << 32 | number`. Up to eight bytes are their own key, so most
-    chunks are recognised in one memory access; longer ones are compared with `spelled`.
-    `totals` counts the chunks and the bytes of `spelled`. `place` is (text, byte, chunks done).
+    strings are recognised in one memory access; longer ones are compared with `spelled`.
+    `totals` counts the strings and the bytes of `spelled`. `place` is (text, byte, strings done).
     Returns False if the table is half full: enlarge it and call again.
     """
     mask = np.uint64(len(slots) - 1)

@@ -1,0 +1,54 @@
+"""check, optimize and migrate."""
+
+import typer
+
+from engine.commands import output
+from engine.commands.options import Db, Json, Schema, open_index
+
+
+def check(as_json: Json = False, db: Db = None, schema: Schema = None) -> None:
+    """Recompute everything from the stored text, and compare.
+
+    Example: termdex check --db notes.db
+    """
+    with open_index(db, schema) as index:
+        problems = index.check()
+    if as_json:
+        output.print_json({"ok": not problems, "problems": problems})
+    else:
+        output.say("\n".join(problems) or "The collection is sound.")
+    if problems:
+        raise typer.Exit(1)
+
+
+def optimize(as_json: Json = False, db: Db = None, schema: Schema = None) -> None:
+    """Merge the postings and give back the space of removed documents.
+
+    Example: termdex optimize
+    """
+    with open_index(db, schema) as index:
+        before = index.stats().bytes
+        index.optimize()
+        after = index.stats().bytes
+    if as_json:
+        output.print_json({"ok": True, "problems": [], "bytes_before": before, "bytes": after})
+    else:
+        output.say(f"The collection took {before / 1e6:,.1f} MB and takes {after / 1e6:,.1f} MB.")
+
+
+def migrate(as_json: Json = False, db: Db = None, schema: Schema = None) -> None:
+    """Upgrade a collection that an earlier termdex made.
+
+    Example: termdex migrate --db notes.db
+    """
+    from engine.index import Index
+
+    before, after = Index.migrate(db, schema=schema)
+    if as_json:
+        output.print_json(
+            {"ok": True, "problems": [], "revision_before": before, "revision": after}
+        )
+    elif before == after:
+        output.say(f"The collection is up to date, at revision {after}.")
+    else:
+        output.say(f"The collection went from revision {before} to {after}.")

@@ -1,0 +1,92 @@
+"""Printing results as a table, JSON or CSV. Documents' text stays text in each."""
+
+import csv
+import io
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import typer
+
+# Control characters, and those that reorder a line.
+_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def short_id(document_id: str) -> str:
+    """A path relative to the working folder, where that is shorter."""
+    if not os.path.isabs(document_id):  # noqa: PTH117
+        return document_id
+    try:
+        return min(document_id, os.path.relpath(document_id), key=len)
+    except (OSError, ValueError):  # the working folder is gone, or on another drive
+        return document_id
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def note(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def say(text: str) -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+    print(printable(text).encode(encoding, "backslashreplace").decode(encoding), flush=True)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    print(json.dumps(result, indent=2 if sys.stdout.isatty() else None), flush=True)
+
+
+def require_one_format(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise typer.BadParameter("choose either --json or --csv")
+
+
+def print_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    sheet = io.StringIO()
+    csv.writer(sheet).writerows([_inert(cell) for cell in row] for row in [header, *rows])
+    text = sheet.getvalue()
+    # Without a byte-order mark, Excel reads anything beyond ASCII in a legacy encoding.
+    sys.stdout.buffer.write(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+    sys.stdout.buffer.flush()
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], numeric: int = 0) -> None:
+    """Aligned on a terminal, with the last `numeric` columns to the right; else tab-separated."""
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    if not sys.stdout.isatty():
+        for row in cells:
+            say("\t".join(row))
+        return
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=None, pad_edge=False, show_header=any(header))
+    for position, name in enumerate(header):
+        is_number = position >= len(header) - numeric
+        table.add_column(name, justify="right" if is_number else "left", overflow="fold")
+    for row in cells:
+        table.add_row(*row)
+    Console(markup=False, emoji=False, highlight=False).print(table)
+
+
+def _inert(cell: Any) -> Any:
+    """A spreadsheet would run a cell that starts like a formula."""
+    if not isinstance(cell, str):
+        return cell
+    cell = printable(cell)
+    return f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell

@@ -1,0 +1,133 @@
+"""Recomputing all that is derived from the stored text, and comparing it with what is stored."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from engine.collection import Collection
+from engine.counts import CountRows, Floats, Ints, locate
+from engine.errors import StorageError
+from engine.indexing.inversion import Inversion
+from engine.indexing.segments import measure
+from engine.indexing.vocabulary import Vocabulary
+from engine.storage import codec, documents, postings, segments, spellings, terms
+from engine.storage.documents import CountedDocuments
+
+MAX_PROBLEMS = 100
+_COMPILED_FROM_TOKENS = 3_000_000
+
+
+def find_problems(collection: Collection) -> list[str]:
+    problems: list[str] = []
+    try:
+        problems.extend(islice(_Check(collection).problems(), MAX_PROBLEMS))
+    except StorageError as error:
+        problems.append(str(error))
+    return problems
+
+
+class _Check:
+    def __init__(self, collection: Collection) -> None:
+        self._collection = collection
+        self._transaction, self._state = collection.transaction, collection.state
+        self._frequencies = np.zeros(self._state.next_term, np.int64)
+        self._spellings: Counter[str] = Counter()
+        self._totals: Counter[str] = Counter()
+
+    def problems(self) -> Iterator[str]:
+        transaction, state = self._transaction, self._state
+        references = np.zeros(state.next_term, np.int64)
+        for stored in terms.in_range(transaction, 0, state.next_term):
+            references[stored.ids] = stored.references
+        idf = self._collection.rules.weighting.idf(state.reference_documents, references)
+        norms, lengths = (
+            segments.live_norms(transaction, state),
+            segments.lengths(transaction, state),
+        )
+        for span in segments.spans(transaction):
+            parts: list[CountedDocuments] = []
+            yield from self._recount(span, parts)
+            yield from self._check_postings(span, parts)
+            yield from self._check_norms(span, parts, idf, norms, lengths)
+        yield from self._check_terms()
+        if self._spellings != spellings.totals(transaction):
+            yield "the spellings differ from those in the documents"
+        for name in ("documents", "terms", "postings", "tokens"):
+            if self._totals[name] != getattr(state, name):
+                yield f"the total of {name} is {getattr(state, name)}, not {self._totals[name]}"
+        if (rows := documents.count(transaction)) != self._totals["documents"]:
+            yield f"{rows - self._totals['documents']} documents are in no segment"
+
+    def _recount(self, span: segments.Span, parts: list[CountedDocuments]) -> Iterator[str]:
+        """Analyse a segment's texts again. Appends their stored counts to `parts`."""
+        transaction, state = self._transaction, self._state
+        compiled = state.tokens >= _COMPILED_FROM_TOKENS
+        vocabulary = Vocabulary(self._collection.rules.analyzer, state.next_term, compiled=compiled)
+        for page in documents.in_range(transaction, span.start, span.stop):
+            tokens = vocabulary.tokenize([document.content.encode() for document in page])
+            vocabulary.resolve(partial(terms.named, transaction))
+            vocabulary.count_spellings(tokens, +1)
+            expected = codec.pack_rows(vocabulary.count_terms(tokens))
+            for document, counts in zip(page, expected, strict=True):
+                if document.counts != counts:
+                    yield f"the term counts of {document.id!r} do not match its text"
+            rows = codec.unpack_rows([document.counts for document in page], state.next_term)
+            parts.append(CountedDocuments(np.array([each.number for each in page]), (), rows))
+            np.add.at(self._frequencies, rows.keys, 1)
+            self._totals.update(
+                documents=len(page), postings=len(rows.keys), tokens=int(rows.counts.sum())
+            )
+        words, occurrences = vocabulary.spellings()
+        self._spellings.update(dict(zip(words, occurrences.tolist(), strict=True)))
+
+    def _check_postings(self, span: segments.Span, parts: list[CountedDocuments]) -> Iterator[str]:
+        live = np.concatenate([np.empty(0, np.int64), *(part.numbers for part in parts)])
+        stored = postings.of_segment(self._transaction, self._state, span.id)
+        if _digest(stored, live, span) != _digest(Inversion(parts).blocks(), live, span):
+            yield f"the postings of segment {span.id} do not match its documents"
+
+    def _check_norms(
+        self,
+        span: segments.Span,
+        parts: list[CountedDocuments],
+        idf: Floats,
+        norms: segments.Norms,
+        lengths: tuple[Ints, Ints],
+    ) -> Iterator[str]:
+        expected, expected_lengths = measure(self._collection, parts, idf)
+        within = slice(*norms.numbers.searchsorted((span.start, span.stop)))
+        if not np.array_equal(norms.numbers[within], expected.numbers):
+            yield f"segment {span.id} does not list exactly its documents"
+        elif not (
+            np.allclose(norms.squares[within], expected.squares, rtol=1e-9, atol=1e-9)
+            and np.allclose(norms.tf_squares[within], expected.tf_squares, rtol=1e-6)
+            and np.array_equal(
+                lengths[1][locate(lengths[0], expected.numbers)[0]], expected_lengths
+            )
+        ):
+            yield f"the norms or lengths of segment {span.id} do not match its documents"
+
+    def _check_terms(self) -> Iterator[str]:
+        weighting = self._collection.rules.weighting
+        for stored in terms.in_range(self._transaction, 0, self._state.next_term):
+            self._totals["terms"] += len(stored.ids)
+            counted = self._frequencies[stored.ids]
+            for at in ((counted != stored.frequencies) | (counted == 0)).nonzero()[0].tolist():
+                name, df = stored.names[at], stored.frequencies[at]
+                yield f"the df of {name!r} is {df}, not {counted[at]}"
+            for at in weighting.drifted(counted, stored.references).nonzero()[0].tolist():
+                yield f"the reference df of {stored.names[at]!r} is too far from its df"
+
+
+def _digest(blocks: Iterator[tuple[Ints, CountRows]], live: Ints, span: segments.Span) -> bytes:
+    """A hash of the postings that matter: all but those of this segment's removed documents."""
+    digest = hashlib.sha256()
+    for term_ids, rows in blocks:
+        kept = np.isin(rows.keys, live) | (rows.keys < span.start) | (rows.keys >= span.stop)
+        entries = np.column_stack([np.repeat(term_ids, rows.sizes), rows.keys, rows.counts])
+        digest.update(entries[kept].astype(np.int64).tobytes())
+    return digest.digest()

@@ -1,0 +1,1 @@
+"""Reading documents from files, folders and streams. Nothing here knows of the database."""

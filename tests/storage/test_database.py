@@ -1,0 +1,110 @@
+import sqlite3
+from pathlib import Path
+
+import pytest
+from sqlalchemy import Engine, create_engine, event, text
+
+from engine import CollectionError, Document, Index, InputError, StorageError
+from tests.samples import documents, ids
+
+
+def test_a_new_file_is_private_and_optimize_leaves_no_removed_text(sqlite_place):
+    index = sqlite_place.open()
+    index.add(Document(str(number), f"ordinary words {number}") for number in range(100))
+    index.add(documents(secret="zanzibar " * 5000))
+    index.remove(["secret"])
+    index.optimize()
+    for file in Path(sqlite_place.target).parent.iterdir():
+        assert file.stat().st_mode & 0o077 == 0
+        assert b"zanzibar" not in file.read_bytes()
+
+
+def test_another_programs_file_is_left_alone(tmp_path):
+    foreign, junk = tmp_path / "app.db", tmp_path / "notes.txt"
+    with sqlite3.connect(foreign) as connection:
+        connection.execute("CREATE TABLE documents (name)")
+    connection.close()
+    junk.write_text("not a database at all")
+    for path, error in ((foreign, CollectionError), (junk, StorageError)):
+        before = path.read_bytes()
+        with pytest.raises(error, match=path.name):
+            Index(path).add(documents(a="text"))
+        assert path.read_bytes() == before
+
+
+def test_a_newer_format_is_refused(place):
+    place.open().add(documents(a="text"))
+    place.sql("UPDATE alembic_version SET version_num = 'future'")
+    with pytest.raises(CollectionError, match="newer termdex"):
+        place.open()
+
+
+def test_an_applications_engine_is_shared_and_left_as_it_was(place):
+    url = place.target.replace("postgresql:", "postgresql+psycopg:")
+    engine = create_engine(url if place.schema else f"sqlite:///{url}")
+    with Index(engine, schema=place.schema) as index:
+        index.add(documents(a="green tea"))
+        index.warm()
+        assert ids(index.search("tea")) == ["a"]
+    table = f"{place.schema or 'main'}.documents"
+    with engine.connect() as connection:
+        connection.execute(text(f"DELETE FROM {table}"))
+        connection.rollback()
+        assert connection.scalar(text(f"SELECT count(*) FROM {table}")) == 1
+    engine.dispose()
+
+
+@pytest.mark.parametrize("target", [":memory:", "sqlite://", create_engine("sqlite://")])
+def test_in_memory(target, tiny_blocks):
+    with Index(target) as index:
+        index.add(Document(str(number), f"tea {number}") for number in range(100))
+        index.warm()
+        index.add(documents(a="coffee"))
+        assert ids(index.search("coffee")) == ["a"]
+
+
+def test_schemas_keep_collections_apart(postgres_server):
+    url = postgres_server.url.replace("postgresql:", "postgres:")
+    with Index(url, schema='Odd "name" 100%') as odd, Index(url, schema="plain") as plain:
+        odd.add(documents(a="tea"))
+        plain.add(documents(b="tea"))
+        odd.warm()
+        odd.optimize()
+        assert (ids(odd.search("tea")), ids(plain.search("tea"))) == (["a"], ["b"])
+
+
+def test_errors_show_no_password(tmp_path):
+    with pytest.raises(StorageError) as unreachable:
+        Index(f"postgresql://ada:hunter2@/none?host={tmp_path}&password=hunter2")
+    with pytest.raises(InputError) as malformed:
+        Index("postgresql://ada:hunter2@localhost:port/none")
+    assert "hunter2" not in f"{unreachable.value} {malformed.value}"
+
+
+def test_a_replaced_collection_is_noticed(postgres_place):
+    index = postgres_place.open()
+    index.add(documents(old="tea"))
+    index.warm()
+    postgres_place.sql(f"DROP SCHEMA {postgres_place.schema} CASCADE")
+    postgres_place.open().add(documents(new="tea"))
+    assert ids(index.search("tea")) == ["new"]
+
+
+@pytest.fixture
+def usual_variable_limit():
+    def lower(connection, _):
+        if isinstance(connection, sqlite3.Connection):
+            connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 32_766)
+
+    event.listen(Engine, "connect", lower)
+    yield
+    event.remove(Engine, "connect", lower)
+
+
+def test_no_limit_on_sql_variables_applies(place, usual_variable_limit):
+    index = place.open(normalize="none")
+    words = [f"w{number}" for number in range(70_000)]
+    index.add(documents(long=" ".join(words), short="w5"))
+    assert ids(index.similar("long")) == ["short"]
+    assert index.remove([*words, "long"]) == 1
+    assert place.sql("SELECT term FROM terms") == [("w5",)]
