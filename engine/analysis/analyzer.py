@@ -3,6 +3,7 @@
 import re
 import threading
 import zlib
+from collections.abc import Callable
 
 import Stemmer
 
@@ -12,6 +13,7 @@ from engine.settings import Settings
 
 # At four bytes a character, still far below what a B-tree entry may hold.
 MAX_WORD_LENGTH = 128
+_MAX_RECENT_TERMS = 100_000
 
 # Most chunks are one word as they stand, and are passed over at the speed of the regex engine.
 _NOT_A_WORD = re.compile(rb"\n[a-z0-9]{0,%d}+[^\n]+" % MAX_WORD_LENGTH)
@@ -27,10 +29,11 @@ class Analyzer:
     def __init__(self, settings: Settings) -> None:
         self._folding = Folding(settings.language)
         self._stemmers = _Stemmers(settings.language) if settings.normalize == "stem" else None
+        self._recent_terms = _RecentTerms(self.terms)
         self.byte_table = self._folding.byte_table()
 
     def analyze(self, text: str) -> list[str]:
-        return self.terms(self.words(text))
+        return list(map(self._recent_terms.__getitem__, self.words(text)))
 
     def words(self, text: str) -> list[str]:
         """The folded spellings in a text, before stemming."""
@@ -64,11 +67,24 @@ class Analyzer:
         return stems
 
 
+class _RecentTerms(dict[str, str]):
+    """Queries repeat their words, and a lookup is several times as quick as a stemmer."""
+
+    def __init__(self, terms: Callable[[list[str]], list[str]]) -> None:
+        self._terms = terms
+
+    def __missing__(self, word: str) -> str:
+        if len(self) >= _MAX_RECENT_TERMS:
+            self.clear()
+        self[word] = term = self._terms([word])[0]
+        return term
+
+
 class _Stemmers(threading.local):
     """A Snowball stemmer has state, so each thread gets its own."""
 
     def __init__(self, language: str) -> None:
-        # No cache: indexing stems each distinct word once, where a cache only costs time.
+        # No cache: each distinct word is stemmed once, where a cache only costs time.
         self.stem = Stemmer.Stemmer(language, 0).stemWords
 
 

@@ -31,7 +31,7 @@ def build_app(only: str | None = None) -> typer.Typer:
         name="termdex",
         no_args_is_help=True,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ("-h", "--help"]},
+        context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_termdex)
     listed = [(group, command) for group, commands in COMMANDS.items() for command in commands]

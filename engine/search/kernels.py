@@ -25,6 +25,8 @@ START, SIZE, CAPACITY, COLUMN = range(4)
 
 # Sorting by insertion is quadratic, so longer results are left to the caller.
 _MAX_SORTED = 256
+# A window is swept whole if more than one of this many groups has to be looked into.
+_SWEEP_FROM = 3
 
 _u = np.uint64
 
@@ -167,17 +169,30 @@ def top_k(
                     best[place // _u(GROUP)] = max(best[place // _u(GROUP)], total)
                     cursor += _u(1)
                 cursors[at] = cursor
-            for at in range(dense):
-                column, weight = _u(dense_columns[at]), dense_weights[at]
+            promising = groups
+            if least > 0:
+                for at in range(dense):
+                    column, weight = _u(dense_columns[at]), dense_weights[at]
+                    for group in range(groups):
+                        maximum = column_maxima[column, _u(first_group + group)]
+                        best[_u(group)] += weight * np.float32(maximum)
+                promising = 0
                 for group in range(groups):
-                    maximum = column_maxima[column, _u(first_group + group)]
-                    best[_u(group)] += weight * np.float32(maximum)
-            for group in range(groups):
+                    promising += (
+                        best[_u(group)] * group_factors[_u(first_group + group)] >= threshold
+                    )
+            # Where few groups can be skipped, long loops over whole columns are quicker.
+            swept = promising * _SWEEP_FROM >= groups
+            for at in range(dense if swept else 0):
+                column, weight = _u(dense_columns[at]), dense_weights[at]
+                for step in range(groups * GROUP):
+                    sums[_u(step)] += weight * np.float32(columns[column, _u(first + step)])
+            for group in range(groups if promising else 0):
                 factor = group_factors[_u(first_group + group)]
-                if best[_u(group)] * factor < threshold:
+                if not swept and best[_u(group)] * factor < threshold:
                     continue
                 local, start = _u(group * GROUP), _u(first + group * GROUP)
-                for at in range(dense):
+                for at in range(0 if swept else dense):
                     column, weight = _u(dense_columns[at]), dense_weights[at]
                     for step in range(GROUP):
                         impact = columns[column, start + _u(step)]

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import pairwise
+from itertools import pairwise, repeat
 from numbers import Integral, Real
 from operator import itemgetter
 from typing import Protocol
@@ -19,7 +18,6 @@ SCORE_DECIMALS = 9
 # A strategy hands over every document within this distance of the last one that it must find.
 TIE_MARGIN = 2 * 10.0**-SCORE_DECIMALS
 
-_hit = partial(tuple.__new__, Hit)  # three times as fast as Hit(...)
 _score = itemgetter(1)
 
 
@@ -55,7 +53,8 @@ class Ranker(Protocol):
 def best_hits(offsets: list[int], ids: Sequence[str], scores: Floats, cut: Cut) -> list[list[Hit]]:
     """Each query's hits, from its candidates and their exact scores."""
     rounded = np.minimum(scores.round(SCORE_DECIMALS), 1.0)
-    hits = list(map(_hit, zip(ids, rounded.tolist(), strict=True)))
+    # Three times as quick as Hit(...), which on a small collection costs more than the search.
+    hits = list(map(tuple.__new__, repeat(Hit), zip(ids, rounded.tolist(), strict=True)))
     floor = max(cut.min_score, 10.0**-SCORE_DECIMALS)
     first, depth = cut.offset, cut.depth
     # Where a strategy has put scores in strictly falling order, there is nothing left to sort.

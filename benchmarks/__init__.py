@@ -1,0 +1,1 @@
+"""termdex beside its peers. Run `python -m benchmarks --help` in a checkout."""
