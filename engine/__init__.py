@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from engine.documents import Document
+from engine.documents import Document, Section
 from engine.errors import (
     CollectionError,
     DocumentNotFoundError,
@@ -25,6 +25,7 @@ __all__ = [
     "Index",
     "InputError",
     "MissingExtraError",
+    "Section",
     "SettingsError",
     "StorageError",
     "TermdexError",

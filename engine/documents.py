@@ -5,7 +5,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, time
-from typing import Any
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from engine.errors import InputError
 
@@ -16,6 +17,13 @@ MAX_ID_BYTES = 2048
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
+class Section(NamedTuple):
+    """Where a page, or the text under a heading, begins."""
+
+    offset: int  # in the text, in characters
+    label: str  # "page 3", "#anchor", or "" where there is nothing to point to
+
+
 @dataclass(slots=True)
 class Document:
     """A text to index. The title is indexed with it; the metadata is any JSON object."""
@@ -24,6 +32,8 @@ class Document:
     text: str
     title: str = ""
     metadata: dict[str, Any] = field(default_factory=dict)
+    #: In ascending order. Splitting follows them, and a hit names the one that it is in.
+    sections: tuple[Section, ...] = ()
 
     @property
     def content(self) -> str:
@@ -60,9 +70,12 @@ def storable(document: Document) -> Document:
             if not isinstance(value, str):
                 raise InputError(f"its {name} must be a string, not {type(value).__name__}")
         metadata = decode_metadata(encode_metadata(document.metadata))
+        sections = decode_sections(encode_sections(document))
     except InputError as error:
         raise InputError(f"document {document_id!r}: {error}") from None
-    return Document(document_id, storable_text(document.text), storable_text(title), metadata)
+    return Document(
+        document_id, storable_text(document.text), storable_text(title), metadata, sections
+    )
 
 
 def _json_value(value: object) -> object:
@@ -97,3 +110,18 @@ def encode_metadata(metadata: Mapping[str, Any] | None) -> str | None:
 def decode_metadata(encoded: str | None) -> dict[str, Any]:
     metadata: dict[str, Any] = _DECODER.decode(encoded) if encoded else {}
     return metadata
+
+
+def encode_sections(document: Document) -> str | None:
+    try:
+        pairs = [(int(offset), storable_text(label)) for offset, label in document.sections or ()]
+    except (TypeError, ValueError):
+        raise InputError("its sections must be pairs of an offset and a label") from None
+    pairs.sort(key=itemgetter(0))
+    if pairs and not 0 <= pairs[0][0] <= pairs[-1][0] <= len(document.text):
+        raise InputError("one of its sections begins outside its text")
+    return _ENCODER.encode(pairs) if pairs else None
+
+
+def decode_sections(encoded: str | None) -> tuple[Section, ...]:
+    return tuple(map(Section._make, _DECODER.decode(encoded))) if encoded else ()

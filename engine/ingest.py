@@ -8,8 +8,8 @@ from engine.documents import Document, storable, storable_id
 from engine.errors import InputError
 from engine.indexing.batch import Batch, groups
 from engine.indexing.writer import Writer, writing
-from engine.results import IndexReport, Problem
 from engine.sources.reading import is_readable, open_source, read_documents
+from engine.sources.report import IndexReport, Problem
 from engine.sources.walking import STANDARD_INPUT, SourceFile, find_files
 from engine.storage import sources
 from engine.storage.documents import StoredDocument

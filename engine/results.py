@@ -9,22 +9,6 @@ class Hit(NamedTuple):
     score: float
 
 
-@dataclass(frozen=True, slots=True)
-class DetailedHit:
-    """A hit with what a person needs to judge it."""
-
-    id: str
-    score: float
-    title: str
-    snippet: str
-    metadata: dict[str, Any]
-
-
-@dataclass(frozen=True, slots=True)
-class Results:
-    hits: list[DetailedHit]
-
-
 @dataclass(slots=True)
 class Changes:
     """How many documents a write touched."""
@@ -33,18 +17,6 @@ class Changes:
     updated: int = 0
     unchanged: int = 0
     removed: int = 0
-
-
-class Problem(NamedTuple):
-    source: str  # a path, with the line if there is one
-    reason: str
-
-
-@dataclass(slots=True)
-class IndexReport(Changes):
-    #: Files that hold nothing to index. These are no failures.
-    skipped: list[Problem] = field(default_factory=list)
-    failed: list[Problem] = field(default_factory=list)
 
 
 class TermStats(NamedTuple):

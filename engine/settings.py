@@ -8,17 +8,30 @@ from typing import Any, Literal, get_args
 from engine.errors import SettingsError
 from engine.languages import language_named
 
-Normalize = Literal["stem", "none"]
+Normalize = Literal["stem", "lemma", "none"]
+Split = Literal["none", "passage", "paragraph", "sentence", "line"]
 Tf = Literal["log", "raw", "relative", "binary"]
 Idf = Literal["smooth", "plain", "laplace", "none"]
 
-_CHOICES = {"normalize": get_args(Normalize), "tf": get_args(Tf), "idf": get_args(Idf)}
+_CHOICES = {
+    "normalize": get_args(Normalize),
+    "split": get_args(Split),
+    "tf": get_args(Tf),
+    "idf": get_args(Idf),
+    "ngrams": (1, 2, 3, 4, 5),
+    "char_ngrams": (0, 2, 3, 4, 5, 6, 7, 8),
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Settings:
     language: str = "english"
     normalize: Normalize = "stem"
+    #: "none", a language, or the words themselves, sorted.
+    stop_words: str | tuple[str, ...] = "none"
+    ngrams: int = 1
+    char_ngrams: int = 0
+    split: Split = "none"
     tf: Tf = "log"
     idf: Idf = "smooth"
 
@@ -48,7 +61,7 @@ def requested_settings(given: Mapping[str, Any]) -> dict[str, Any]:
     for name, choices in _CHOICES.items():
         if name in requested and requested[name] not in choices:
             raise SettingsError(
-                f"{name} cannot be {requested[name]!r}; choose from {', '.join(choices)}"
+                f"{name} cannot be {requested[name]!r}; choose from {', '.join(map(str, choices))}"
             )
     if "language" in requested:
         requested["language"] = language_named(requested["language"])

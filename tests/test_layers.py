@@ -8,13 +8,16 @@ ENGINE = Path(__file__).parent.parent / "engine"
 # A module may import from its own package and from the layers below its own.
 LAYERS = [
     {"commands"},
+    {"server"},
     {"__init__"},
     {"index"},
-    {"ingest", "statistics"},
+    {"ingest", "statistics", "exporting", "evaluation", "learning", "semantic"},
+    {"similarity"},
     {"sources", "indexing", "search"},
     {"collection"},
     {"analysis", "weighting", "storage", "compiling"},
     {"settings"},
+    {"parts"},
     {"documents", "languages", "results", "counts"},
     {"errors"},
 ]

@@ -4,10 +4,12 @@ import re
 import threading
 import zlib
 from collections.abc import Callable
+from functools import cached_property
 
 import Stemmer
 
 from engine.analysis.folding import Folding
+from engine.analysis.stop_words import stop_list
 from engine.analysis.words import split_words
 from engine.settings import Settings
 
@@ -31,6 +33,7 @@ class Analyzer:
         self._stemmers = _Stemmers(settings.language) if settings.normalize == "stem" else None
         self._recent_terms = _RecentTerms(self.terms)
         self.byte_table = self._folding.byte_table()
+        self._language = settings.language
 
     def analyze(self, text: str) -> list[str]:
         return list(map(self._recent_terms.__getitem__, self.words(text)))
@@ -57,8 +60,17 @@ class Analyzer:
             words = list(map(_shortened, words))
         return ("\n" + " ".join(words)).encode()
 
+    @cached_property
+    def function_words(self) -> frozenset[str]:
+        """The folded words that say nothing of a topic, whether or not they are indexed."""
+        return frozenset(self.words(stop_list(self._language)))
+
+    def word_terms(self, word: str) -> list[str]:
+        """The terms that one folded word adds to the index: none for a stop word."""
+        return self.terms([word])
+
     def terms(self, words: list[str]) -> list[str]:
-        """One term for each word."""
+        """One stem or lemma for each folded word, stop words too."""
         if self._stemmers is None:
             return words
         stems: list[str] = self._stemmers.stem(words)

@@ -41,6 +41,8 @@ def split_words(folded: str) -> list[str]:
 
 def _spaced_words(run: str) -> list[str]:
     """The parts, then each compound whole."""
+    if all(map(str.isalnum, words := run.split("_"))):  # by far the commonest compound
+        return [*words, run] if len(words) > 1 else words
     words = _PART.findall(run)
     if "_" in run:
         words += _IDENTIFIER.findall(run)
@@ -55,6 +57,8 @@ def _spaced_words(run: str) -> list[str]:
 
 def _unspaced_words(run: str) -> list[str]:
     """Scripts without spaces give each character, with its marks, and each adjacent pair."""
-    starts = [at for at, sign in enumerate(run) if unicodedata.category(sign)[0] != "M"]
-    clusters = [run[start:stop] for start, stop in pairwise([*starts, len(run)])]
+    clusters = list(run)
+    if not run.isalpha():
+        starts = [at for at, sign in enumerate(run) if unicodedata.category(sign)[0] != "M"]
+        clusters = [run[start:stop] for start, stop in pairwise([*starts, len(run)])]
     return [*clusters, *map(add, clusters, clusters[1:])]

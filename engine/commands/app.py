@@ -2,26 +2,24 @@
 
 import logging
 import sys
-from collections.abc import Callable
+from importlib import import_module
 
 import typer
 
-from engine.commands import inspecting, maintaining, searching, writing
 from engine.commands.output import note
 from engine.errors import TermdexError
 
-Command = Callable[..., None]
-
-COMMANDS: dict[str, tuple[Command, ...]] = {
-    "Everyday": (
-        writing.index,
-        searching.search,
-        searching.similar,
-        inspecting.show,
-        writing.remove,
-    ),
-    "Inspect": (inspecting.stats, inspecting.terms),
-    "Maintain": (maintaining.check, maintaining.optimize, maintaining.migrate),
+# By group, each command and the module that has a function of its name.
+COMMANDS = {
+    "Everyday": {
+        "index": "indexing",
+        "search": "searching",
+        "similar": "searching",
+        "show": "inspecting",
+        "remove": "removing",
+    },
+    "Inspect": {"stats": "inspecting", "terms": "inspecting"},
+    "Maintain": {"check": "maintaining", "optimize": "maintaining", "migrate": "maintaining"},
 }
 
 
@@ -34,9 +32,12 @@ def build_app(only: str | None = None) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_termdex)
-    listed = [(group, command) for group, commands in COMMANDS.items() for command in commands]
-    for group, command in [each for each in listed if each[1].__name__ == only] or listed:
-        app.command(rich_help_panel=group)(command)
+    listed = [
+        (name, module, group) for group in COMMANDS for name, module in COMMANDS[group].items()
+    ]
+    for name, module, group in [each for each in listed if each[0] == only] or listed:
+        command = getattr(import_module(f"engine.commands.{module}"), name)
+        app.command(name, rich_help_panel=group)(command)
     return app
 
 

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from engine.index import Index
 
 _WHERE = "Collection"
+# Python's default of 700 would walk each batch of records many times over.
+_ALLOCATIONS_A_COLLECTION = 200_000
 
 Db = Annotated[
     str | None,
@@ -41,5 +43,6 @@ def open_index(
 
     # main() turned the collector off for the imports, whose objects need never be looked at.
     gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
     gc.enable()
     return Index(db, schema=schema, create=create, **settings)

@@ -12,7 +12,7 @@ import typer
 from engine.commands import output
 from engine.commands.options import Csv, Db, Json, K, MinScore, Schema, open_index
 from engine.errors import InputError
-from engine.results import DetailedHit, Results
+from engine.search.results import DetailedHit, Results
 
 _MAX_WIDTH = 100
 

@@ -3,11 +3,18 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from engine.documents import MAX_ID_BYTES, Document, encode_metadata, indexed_content, storable
+from engine.documents import (
+    MAX_ID_BYTES,
+    Document,
+    encode_metadata,
+    encode_sections,
+    indexed_content,
+    storable,
+)
 from engine.errors import InputError
 from engine.storage.documents import StoredDocument
 
-BATCH_CHARACTERS = 4_000_000
+BATCH_CHARACTERS = 2_000_000
 # What a document costs beside its text, so that empty ones fill a batch too.
 _OVERHEAD = 50
 
@@ -20,6 +27,7 @@ class Batch:
     titles: list[str | None]
     texts: list[str]
     metadata: list[str | None]
+    sections: list[str | None]
     sources: list[int | None]
     #: The line of each in its source, for messages; 0 where there is none.
     lines: list[int]
@@ -54,6 +62,7 @@ class Batch:
             stored.text == self.texts[position]
             and stored.title == self.titles[position]
             and stored.metadata == self.metadata[position]
+            and stored.sections == self.sections[position]
         )
 
     @classmethod
@@ -66,6 +75,7 @@ class Batch:
             titles,
             texts,
             [encode_metadata(each.metadata) if each.metadata else None for each in documents],
+            [encode_sections(each) if each.sections else None for each in documents],
             [None] * len(documents),
             [0] * len(documents),
             list(map(str.encode, contents)),

@@ -1,5 +1,6 @@
 """A segment in the making: documents go in, and frequencies, patches and postings come out."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import compress
 
@@ -56,10 +57,12 @@ class Draft:
             "counts": codec.pack_rows(rows),
             "title": batch.titles,
             "metadata": batch.metadata,
+            "sections": batch.sections,
             "text": batch.texts,
         }
         self._backlog.run(documents.insert, self._transaction, columns)
-        self._added.append(CountedDocuments(numbers, (), rows))
+        narrow = rows.counts.astype(np.min_scalar_type(rows.counts.max(initial=0)))
+        self._added.append(CountedDocuments(numbers, (), replace(rows, counts=narrow)))
         self._count(rows, tokens, +1)
 
     def remove(self, stored: list[StoredDocument]) -> None:
@@ -81,6 +84,7 @@ class Draft:
             spellings.insert, self._transaction, segment, *self.vocabulary.spellings()
         )
         idf, patched, patches = self._update_frequencies()
+        del self.vocabulary  # the inversion needs its memory
         corrections = Corrections(np.sort(np.concatenate(self._removed)), patched, patches)
         segments.append_segment(
             self._collection,

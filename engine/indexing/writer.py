@@ -20,9 +20,9 @@ from engine.storage.documents import StoredDocument
 from engine.storage.state import write_state
 
 # From this many batches on, numba repays the time that it takes to load.
-COMPILED_FROM_BATCHES = 4
+COMPILED_FROM_BATCHES = 7
 _REMOVALS_A_STEP = 2000
-_SEEN_SLOTS = 1 << 25
+_SEEN_SLOTS = 1 << 24
 
 #: Says whether the document at a position in a batch may take the place of a stored one.
 MayReplace = Callable[[Batch, int, StoredDocument], bool]

@@ -1,8 +1,9 @@
 """What every top-k strategy shares: its contract, and the one rule for rounding, ties and cuts."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, repeat
+from itertools import repeat
 from numbers import Integral, Real
 from operator import itemgetter
 from typing import Protocol
@@ -55,17 +56,14 @@ def best_hits(offsets: list[int], ids: Sequence[str], scores: Floats, cut: Cut) 
     rounded = np.minimum(scores.round(SCORE_DECIMALS), 1.0)
     # Three times as quick as Hit(...), which on a small collection costs more than the search.
     hits = list(map(tuple.__new__, repeat(Hit), zip(ids, rounded.tolist(), strict=True)))
+    rankings = list(map(hits.__getitem__, map(slice, offsets, offsets[1:])))
+    # Most rankings come in strictly falling order and need nothing more; find the others.
     floor = max(cut.min_score, 10.0**-SCORE_DECIMALS)
-    first, depth = cut.offset, cut.depth
-    # Where a strategy has put scores in strictly falling order, there is nothing left to sort.
-    unsorted = (rounded[1:] >= rounded[:-1]).tolist()
-    rankings = []
-    for start, stop in pairwise(offsets):
-        ranking = hits[start:stop]
-        if True in unsorted[start : max(start, stop - 1)]:
-            ranking.sort()
-            ranking.sort(key=_score, reverse=True)
-        if ranking and ranking[-1][1] < floor:
-            ranking = [hit for hit in ranking if hit[1] >= floor]
-        rankings.append(ranking[first:depth])
-    return rankings
+    doubtful = np.zeros(len(hits) + 1, np.bool_)
+    np.greater_equal(rounded[1:], rounded[:-1], out=doubtful[1:-1])
+    doubtful[offsets] = False
+    doubtful[:-1] |= rounded < floor
+    for query in {bisect_right(offsets, at) - 1 for at in doubtful.nonzero()[0].tolist()}:
+        by_id = sorted(hit for hit in rankings[query] if hit[1] >= floor)
+        rankings[query] = sorted(by_id, key=_score, reverse=True)
+    return list(map(itemgetter(slice(cut.offset, cut.depth)), rankings))

@@ -24,10 +24,13 @@ class _Layout(NamedTuple):
 def read_json_lines(lines: Iterable[str], path: str) -> Iterator[tuple[int, Document | str]]:
     """Each line's number, with its document or the reason why it has none."""
     for number, line in enumerate(lines, 1):
-        if line.isspace():
+        if not (line := line.strip()):
             continue
         try:
-            yield number, to_document(_DECODER.decode(line), path, number)
+            record, end = _DECODER.raw_decode(line)
+            if end < len(line):
+                raise json.JSONDecodeError("more follows the record", line, end)
+            yield number, to_document(record, path, number)
         except json.JSONDecodeError as error:
             yield number, f"not valid JSON: {error.msg} at column {error.colno}"
         except (ValueError, RecursionError) as error:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.results import Problem
+from engine.sources.report import Problem
 
 STANDARD_INPUT = "-"
 

@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import ClauseElement, bindparam, delete, func, select, update
 
 from engine.counts import CountRows, Ints
-from engine.documents import Document, decode_metadata, indexed_content
+from engine.documents import Document, decode_metadata, decode_sections, indexed_content
 from engine.storage import codec
 from engine.storage.schema import documents
 from engine.storage.state import State
@@ -34,6 +34,7 @@ class StoredDocument(NamedTuple):
     counts: bytes
     title: str | None
     metadata: str | None
+    sections: str | None
     text: str
 
     @property
@@ -41,7 +42,13 @@ class StoredDocument(NamedTuple):
         return indexed_content(self.title, self.text)
 
     def to_document(self) -> Document:
-        return Document(self.id, self.text, self.title or "", decode_metadata(self.metadata))
+        return Document(
+            self.id,
+            self.text,
+            self.title or "",
+            decode_metadata(self.metadata),
+            decode_sections(self.sections),
+        )
 
 
 class CountedDocuments(NamedTuple):

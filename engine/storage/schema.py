@@ -57,6 +57,7 @@ documents = Table(
     Column("counts", LargeBinary, nullable=False),
     Column("title", Text),
     Column("metadata", Text),
+    Column("sections", Text),
     Column("text", Text, nullable=False),
     Index("documents_by_id", "id", unique=True),
 )
@@ -66,6 +67,7 @@ sources = Table(
     metadata,
     Column("id", _Key, primary_key=True, autoincrement=False),
     Column("path", _Name, nullable=False),
+    Column("modified", BigInteger),  # nanoseconds since 1970
     Index("sources_by_path", "path", unique=True),
 )
 

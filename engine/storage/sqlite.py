@@ -16,7 +16,7 @@ from engine.storage.transaction import Columns, Transaction, summing_clause
 
 _CONNECTION_PRAGMAS = (
     "synchronous = FULL",  # NORMAL can undo a commit when power is lost
-    "cache_size = -65536",  # KiB; holds the indexes that a bulk write fills in random order
+    "cache_size = -40960",  # KiB; holds the indexes that a bulk write fills in random order
     "journal_size_limit = 33554432",  # the log of a bulk write does not stay on disk
 )
 # Larger pages speed up bulk writes, and slow down small ones, which touch a page for each term.

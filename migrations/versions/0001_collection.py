@@ -43,10 +43,16 @@ def upgrade() -> None:
         *packed("documents"),
         sa.Column("title", sa.Text),
         sa.Column("metadata", sa.Text),
+        sa.Column("sections", sa.Text),
         sa.Column("text", sa.Text, nullable=False),
     )
     op.create_index("documents_by_id", "documents", ["id"], unique=True)
-    op.create_table("sources", key("id"), sa.Column("path", NAME, nullable=False))
+    op.create_table(
+        "sources",
+        key("id"),
+        sa.Column("path", NAME, nullable=False),
+        sa.Column("modified", sa.BigInteger),
+    )
     op.create_index("sources_by_path", "sources", ["path"], unique=True)
     op.create_table(
         "terms", key("id"), sa.Column("term", NAME, nullable=False), *integers("df", "reference_df")

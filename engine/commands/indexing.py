@@ -1,32 +1,18 @@
-"""index and remove."""
+"""index."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from engine.commands import output
+from engine.commands import output, settings
 from engine.commands.options import Db, Json, Schema, open_index
-from engine.errors import DocumentNotFoundError, SettingsError
-from engine.languages import language_named
-from engine.results import IndexReport
-from engine.settings import Idf, Normalize, Tf
+from engine.sources.report import IndexReport
 
 _PROBLEMS_SHOWN = 20
-
-
-def _setting(text: str, **more: Any) -> Any:
-    return typer.Option(help=text, rich_help_panel="Settings, stored by the first run", **more)
-
-
-def _language(given: str | None) -> str | None:
-    try:
-        return given and language_named(given)
-    except SettingsError as error:
-        raise typer.BadParameter(str(error)) from None
 
 
 def index(
@@ -41,15 +27,14 @@ def index(
         typer.Option("--replace", help="Overwrite ids that repeat or that another source has."),
     ] = False,
     id_prefix: Annotated[str, typer.Option(help="Put this before the id of each record.")] = "",
-    language: Annotated[
-        str | None,
-        _setting("A Snowball language or its code. Default: english.", callback=_language),
-    ] = None,
-    normalize: Annotated[
-        Normalize | None, _setting("How words become terms. Default: stem.")
-    ] = None,
-    tf: Annotated[Tf | None, _setting("The weight of a count. Default: log.")] = None,
-    idf: Annotated[Idf | None, _setting("The weight of a term's rarity. Default: smooth.")] = None,
+    language: settings.Language = None,
+    normalize: settings.NormalizeOption = None,
+    stop_words: settings.StopWords = None,
+    ngrams: settings.Ngrams = None,
+    char_ngrams: settings.CharNgrams = None,
+    split: settings.SplitOption = None,
+    tf: settings.TfOption = None,
+    idf: settings.IdfOption = None,
     as_json: Json = False,
     db: Db = None,
     schema: Schema = None,
@@ -58,8 +43,7 @@ def index(
 
     Example: termdex index notes/ articles.jsonl
     """
-    settings = {"language": language, "normalize": normalize, "tf": tf, "idf": idf}
-    with open_index(db, schema, create=True, **settings) as collection:
+    with open_index(db, schema, create=True, **settings.given(locals())) as collection:
         with _progress_bar() as progress:
             report = collection.add_paths(
                 paths, replace=replace, id_prefix=id_prefix, progress=progress
@@ -70,30 +54,6 @@ def index(
         size = f"{output.counted(stats.documents, 'document')} ({stats.bytes / 1e6:,.1f} MB)"
         output.note(f"{output.short_id(stats.database)} holds {size}.")
     if report.failed:
-        raise typer.Exit(1)
-
-
-def remove(
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Ids, or paths of files.")],
-    as_json: Json = False,
-    db: Db = None,
-    schema: Schema = None,
-) -> None:
-    """Remove documents from the collection. No file is touched.
-
-    Example: termdex remove notes/old.md
-    """
-    with open_index(db, schema) as collection:
-        found = {given: collection.find_id(given) for given in ids}
-        removed = collection.remove(filter(None, found.values()))
-    if as_json:
-        output.print_json({"removed": removed})
-    else:
-        output.say(f"Removed {output.counted(removed, 'document')}.")
-    missing = [given for given, stored in found.items() if stored is None]
-    for given in missing:
-        output.note(f"termdex: {DocumentNotFoundError(given)}")
-    if missing:
         raise typer.Exit(1)
 
 

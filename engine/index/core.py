@@ -1,0 +1,96 @@
+"""Index: opening a collection, and what every other part of the facade uses."""
+
+import os
+from typing import Any, Self
+
+from engine.collection import Rules, Store
+from engine.documents import Document, storable_id
+from engine.errors import DocumentNotFoundError, InputError
+from engine.search.searcher import DEFAULT_MEMORY_LIMIT, Searcher
+from engine.settings import Settings, requested_settings
+from engine.storage import documents as stored_documents
+from engine.storage.opening import Target, open_database
+
+
+class Core:
+    def __init__(
+        self,
+        database: Target | None = None,
+        *,
+        schema: str | None = None,
+        create: bool = True,
+        memory_limit: int = DEFAULT_MEMORY_LIMIT,
+        threads: int | None = None,
+        **settings: Any,
+    ) -> None:
+        if threads is not None and threads < 1:
+            raise InputError(f"threads must be 1 or more, not {threads!r}")
+        requested = requested_settings(settings)
+        self._store = Store(open_database(database, schema), requested)
+        self._searcher = Searcher(self._store, memory_limit, threads)
+        self._stored_rules: Rules | None = None
+        try:
+            self._rules()
+            if not create and not self._store.database.exists():
+                raise self._store.database.missing()
+        except BaseException:
+            self.close()
+            raise
+
+    def get(self, id: str) -> Document | None:
+        with self._store.reading() as collection:
+            found = collection and stored_documents.with_ids(
+                collection.transaction, [storable_id(id)]
+            )
+        return found[0].to_document() if found else None
+
+    def find_id(self, id_or_path: str) -> str | None:
+        """The stored id that is this string, or that is the file to which this path leads."""
+        candidates = [storable_id(id_or_path)]
+        if "\0" not in id_or_path:
+            candidates.append(storable_id(os.path.realpath(id_or_path)))
+        return next((candidate for candidate in candidates if candidate in self), None)
+
+    def analyze(self, text: str) -> list[str]:
+        """The terms of a text, as they would be indexed."""
+        return self._rules().analyzer.analyze(text)
+
+    @property
+    def settings(self) -> Settings:
+        return self._rules().settings
+
+    def close(self) -> None:
+        """Free the connections and the memory. An Engine that the caller gave stays usable."""
+        self._searcher.release()
+        self._store.database.close()
+
+    def __len__(self) -> int:
+        with self._store.reading() as collection:
+            return collection.state.documents if collection else 0
+
+    def __contains__(self, id: object) -> bool:
+        return isinstance(id, str) and self.get(id) is not None
+
+    def __getitem__(self, id: str) -> Document:
+        if (document := self.get(id)) is None:
+            raise DocumentNotFoundError(id)
+        return document
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Index {self._store.database.name}>"
+
+    def _was_written(self) -> bool:
+        """Only adding documents may create a collection and fix its settings."""
+        return self._rules() is self._stored_rules
+
+    def _rules(self) -> Rules:
+        if self._stored_rules is None:
+            with self._store.reading() as collection:
+                self._stored_rules = collection.rules if collection else None
+        return self._stored_rules or self._store.initial_rules
