@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from engine.analysis import Analyzer
+from engine.errors import CollectionError
 from engine.settings import Settings
 from engine.storage.database import Database
 from engine.storage.state import State, create_state, read_state
@@ -42,31 +43,51 @@ class Store:
     def __init__(self, database: Database, requested: Mapping[str, Any]) -> None:
         self.database = database
         self._requested = requested
+        self._trusted_analyzer: str | None = None
 
     @property
     def initial_rules(self) -> Rules:
         """Those that a first write would store."""
         return rules_for(Settings(**self._requested).to_json())
 
+    def expect(self, settings: Mapping[str, Any]) -> None:
+        """Stop insisting on settings that the caller has since changed."""
+        self._requested = {k: v for k, v in self._requested.items() if k not in settings}
+
+    def trust_analyzer(self, version: str) -> None:
+        """Accept terms from another version of the analyzer, which was found to give the same."""
+        self._trusted_analyzer = version
+
+    def knows_analyzer(self, collection: Collection) -> bool:
+        known = (collection.rules.analyzer.version, self._trusted_analyzer)
+        return collection.state.analyzer in known
+
     @contextmanager
-    def reading(self) -> Iterator[Collection | None]:
+    def reading(self, *, any_analyzer: bool = False) -> Iterator[Collection | None]:
         """None until the first write."""
         if not self.database.exists():
             yield None
             return
         with self.database.reading() as transaction:
             state = read_state(transaction)
-            yield self._collection(transaction, state) if state else None
+            yield self._collection(transaction, state, any_analyzer) if state else None
 
     @contextmanager
-    def writing(self) -> Iterator[Collection]:
+    def writing(self, *, any_analyzer: bool = False) -> Iterator[Collection]:
         with self.database.writing() as transaction:
-            state = read_state(transaction) or create_state(
-                transaction, self.initial_rules.settings.to_json()
-            )
-            yield self._collection(transaction, state)
+            if (state := read_state(transaction)) is None:
+                rules = self.initial_rules
+                state = create_state(transaction, rules.settings.to_json(), rules.analyzer.version)
+            collection = self._collection(transaction, state, any_analyzer)
+            state.analyzer = collection.rules.analyzer.version
+            yield collection
 
-    def _collection(self, transaction: Transaction, state: State) -> Collection:
-        rules = rules_for(state.settings)
-        rules.settings.require(self._requested)
-        return Collection(transaction, state, rules)
+    def _collection(self, transaction: Transaction, state: State, any_analyzer: bool) -> Collection:
+        collection = Collection(transaction, state, rules_for(state.settings))
+        collection.rules.settings.require(self._requested)
+        if not any_analyzer and not self.knows_analyzer(collection):
+            raise CollectionError(
+                f"{self.database.name} has terms from {state.analyzer}, which differ from those of "
+                f"{collection.rules.analyzer.version}; run `termdex migrate` to derive them again"
+            )
+        return collection

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
 from operator import itemgetter
@@ -12,6 +12,9 @@ from engine.errors import InputError
 
 # A PostgreSQL B-tree entry stops at 2,704 bytes; the same limit keeps collections portable.
 MAX_ID_BYTES = 2048
+
+# Some 60,000 pages. Analysing one document takes about ten times its size in memory.
+MAX_TEXT_CHARACTERS = 100_000_000
 
 # PostgreSQL text holds neither NUL nor a lone surrogate.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -69,6 +72,8 @@ def storable(document: Document) -> Document:
         for name, value in (("text", document.text), ("title", title)):
             if not isinstance(value, str):
                 raise InputError(f"its {name} must be a string, not {type(value).__name__}")
+        if len(document.text) + len(title) > MAX_TEXT_CHARACTERS:
+            raise InputError(f"its text is longer than {MAX_TEXT_CHARACTERS:,} characters")
         metadata = decode_metadata(encode_metadata(document.metadata))
         sections = decode_sections(encode_sections(document))
     except InputError as error:
@@ -120,7 +125,11 @@ def encode_sections(document: Document) -> str | None:
     pairs.sort(key=itemgetter(0))
     if pairs and not 0 <= pairs[0][0] <= pairs[-1][0] <= len(document.text):
         raise InputError("one of its sections begins outside its text")
-    return _ENCODER.encode(pairs) if pairs else None
+    return sections_json(pairs)
+
+
+def sections_json(sections: Sequence[tuple[int, str]]) -> str | None:
+    return _ENCODER.encode(sections) if sections else None
 
 
 def decode_sections(encoded: str | None) -> tuple[Section, ...]:

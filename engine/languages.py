@@ -14,6 +14,10 @@ _CODES = {
 _NAMES = {code: name for name, code in _CODES.items()}
 
 
+def language_code(name: str) -> str:
+    return _CODES.get(name, name)
+
+
 def language_named(name_or_code: str) -> str:
     """The Snowball name for `German`, `de` or `de-AT`."""
     import Stemmer

@@ -1,8 +1,12 @@
 """A collection's settings: chosen at its first write and stored with it."""
 
 import json
-from collections.abc import Mapping
+import os
+import reprlib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
+from pathlib import Path
 from typing import Any, Literal, get_args
 
 from engine.errors import SettingsError
@@ -35,20 +39,29 @@ class Settings:
     tf: Tf = "log"
     idf: Idf = "smooth"
 
+    def __post_init__(self) -> None:
+        if self.ngrams > 1 and self.char_ngrams:
+            raise SettingsError(
+                "ngrams and char_ngrams exclude each other; set ngrams 1 or char_ngrams 0"
+            )
+
     def to_json(self) -> str:
         return json.dumps(asdict(self))
 
     @classmethod
     def from_json(cls, stored: str) -> "Settings":
-        return cls(**json.loads(stored))
+        values = json.loads(stored)
+        if isinstance(values["stop_words"], list):
+            values["stop_words"] = tuple(values["stop_words"])
+        return cls(**values)
 
     def require(self, requested: Mapping[str, Any]) -> None:
         """Raise unless these settings agree with all that was requested."""
         for name, value in requested.items():
             if (stored := getattr(self, name)) != value:
                 raise SettingsError(
-                    f"this collection has {name} {stored!r}, not {value!r}; "
-                    "leave the setting out, or change it with `termdex configure`"
+                    f"this collection has {name} {reprlib.repr(stored)}, not {reprlib.repr(value)}"
+                    "; leave the setting out, or change it with `termdex configure`"
                 )
 
 
@@ -65,4 +78,25 @@ def requested_settings(given: Mapping[str, Any]) -> dict[str, Any]:
             )
     if "language" in requested:
         requested["language"] = language_named(requested["language"])
+    if "stop_words" in requested:
+        requested["stop_words"] = _stop_words(requested["stop_words"])
     return requested
+
+
+def _stop_words(given: str | os.PathLike[str] | Iterable[str]) -> str | tuple[str, ...]:
+    """A file's words are stored, so that the collection does not depend on the file."""
+    if isinstance(given, str):
+        if given.lower() == "none":
+            return "none"
+        with suppress(SettingsError):
+            if not os.path.splitext(given)[1]:  # noqa: PTH122
+                return language_named(given)
+    if isinstance(given, str | os.PathLike):
+        try:
+            lines = Path(given).read_text("utf-8-sig").splitlines()
+        except (OSError, UnicodeError) as error:
+            raise SettingsError(
+                f"stop_words is none, a language or a UTF-8 file; {given} is none: {error}"
+            ) from None
+        given = (line.replace(",", " ") for line in lines if not line.startswith("#"))
+    return tuple(sorted({word for entry in given for word in entry.split()}))

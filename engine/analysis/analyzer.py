@@ -1,21 +1,25 @@
 """The analyzer: text to words, and words to terms."""
 
 import re
-import threading
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
-
-import Stemmer
+from itertools import chain
+from typing import TypeVar
 
 from engine.analysis.folding import Folding
-from engine.analysis.stop_words import stop_list
+from engine.analysis.normalizing import normalizer_for
+from engine.analysis.stop_words import stop_list, stop_words_of
 from engine.analysis.words import split_words
 from engine.settings import Settings
 
 # At four bytes a character, still far below what a B-tree entry may hold.
 MAX_WORD_LENGTH = 128
-_MAX_RECENT_TERMS = 100_000
+_MAX_RECENT_WORDS = 100_000
+# Raise it with any change that gives some text other terms: stored ones are then compared.
+RULES_VERSION = 1
+
+Value = TypeVar("Value")
 
 # Most chunks are one word as they stand, and are passed over at the speed of the regex engine.
 _NOT_A_WORD = re.compile(rb"\n[a-z0-9]{0,%d}+[^\n]+" % MAX_WORD_LENGTH)
@@ -29,14 +33,31 @@ class Analyzer:
     """
 
     def __init__(self, settings: Settings) -> None:
-        self._folding = Folding(settings.language)
-        self._stemmers = _Stemmers(settings.language) if settings.normalize == "stem" else None
-        self._recent_terms = _RecentTerms(self.terms)
+        self._settings = settings
+        self._folding = Folding(settings.language, keep_accents=settings.normalize == "lemma")
         self.byte_table = self._folding.byte_table()
-        self._language = settings.language
+        self.ngrams = settings.ngrams
+        #: One stem or lemma for each folded word, stop words too.
+        self.terms, normalizer_version = normalizer_for(settings)
+        self.version = f"analyzer {RULES_VERSION} {normalizer_version}".strip()
+        self._stop_words = self._listed(stop_words_of(settings))
+        self._one_term_a_word = not self._stop_words and not settings.char_ngrams
+        self._recent_term = _Recent(lambda word: self.terms([word])[0]).__getitem__
+        self._recent_terms = _Recent(lambda word: self.terms_of_each([word])[0]).__getitem__
 
     def analyze(self, text: str) -> list[str]:
-        return list(map(self._recent_terms.__getitem__, self.words(text)))
+        if self._one_term_a_word:
+            terms = list(map(self._recent_term, self.words(text)))
+        else:
+            terms = list(chain.from_iterable(map(self._recent_terms, self.words(text))))
+        if self.ngrams == 1:
+            return terms
+        runs = (
+            terms[at : at + n]
+            for n in range(1, self.ngrams + 1)
+            for at in range(len(terms) - n + 1)
+        )
+        return list(map(" ".join, runs))
 
     def words(self, text: str) -> list[str]:
         """The folded spellings in a text, before stemming."""
@@ -63,41 +84,49 @@ class Analyzer:
     @cached_property
     def function_words(self) -> frozenset[str]:
         """The folded words that say nothing of a topic, whether or not they are indexed."""
-        return frozenset(self.words(stop_list(self._language)))
+        return self._stop_words | self._listed(stop_list(self._settings.language))
 
     def word_terms(self, word: str) -> list[str]:
         """The terms that one folded word adds to the index: none for a stop word."""
-        return self.terms([word])
+        return list(self._recent_terms(word))
 
-    def terms(self, words: list[str]) -> list[str]:
-        """One stem or lemma for each folded word, stop words too."""
-        if self._stemmers is None:
-            return words
-        stems: list[str] = self._stemmers.stem(words)
-        if "" in stems:
-            return [stem or word for stem, word in zip(stems, words, strict=True)]
-        return stems
+    def terms_of_each(self, words: list[str]) -> tuple[list[str], list[int]]:
+        """The terms that folded words add to the index, end to end, and how many each adds."""
+        if self._one_term_a_word:
+            return self.terms(words), [1] * len(words)
+        size = self._settings.char_ngrams
+        each = [
+            [] if word in self._stop_words else _character_ngrams(word, size) if size else [term]
+            for word, term in zip(words, self.terms(words), strict=True)
+        ]
+        return list(chain.from_iterable(each)), list(map(len, each))
+
+    def _listed(self, entries: Sequence[str]) -> frozenset[str]:
+        """An entry stands for itself alone if it is a word; `isn't` is none, and stands for two."""
+        listed = set()
+        for entry in entries:
+            words = self.words(entry)
+            listed.update(words[-1:] if words[-1:] == [self._folding.fold(entry)] else words)
+        return frozenset(listed)
 
 
-class _RecentTerms(dict[str, str]):
+class _Recent(dict[str, Value]):
     """Queries repeat their words, and a lookup is several times as quick as a stemmer."""
 
-    def __init__(self, terms: Callable[[list[str]], list[str]]) -> None:
-        self._terms = terms
+    def __init__(self, compute: Callable[[str], Value]) -> None:
+        self._compute = compute
 
-    def __missing__(self, word: str) -> str:
-        if len(self) >= _MAX_RECENT_TERMS:
+    def __missing__(self, word: str) -> Value:
+        if len(self) >= _MAX_RECENT_WORDS:
             self.clear()
-        self[word] = term = self._terms([word])[0]
-        return term
+        self[word] = value = self._compute(word)
+        return value
 
 
-class _Stemmers(threading.local):
-    """A Snowball stemmer has state, so each thread gets its own."""
-
-    def __init__(self, language: str) -> None:
-        # No cache: each distinct word is stemmed once, where a cache only costs time.
-        self.stem = Stemmer.Stemmer(language, 0).stemWords
+def _character_ngrams(word: str, size: int) -> list[str]:
+    """A space marks each end of the word."""
+    padded = f" {word} "
+    return [padded[at : at + size] for at in range(max(len(padded) - size, 0) + 1)]
 
 
 def _shortened(word: str) -> str:

@@ -25,15 +25,24 @@ _OWN_LETTERS = {
 }
 # Letters that Unicode does not take apart into a base and an accent.
 _PLAIN_SPELLINGS = {"æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ł": "l", "ı": "i", "ё": "е"}
+# Accents that compose with nothing; Hebrew and Arabic vowel signs, and the Arabic filler stroke.
+_OPTIONAL_MARKS = [
+    ("\u0300", "\u036f"),
+    ("\u0591", "\u05c7"),
+    ("\u0640", "\u0640"),
+    ("\u064b", "\u0652"),
+    ("\u0670", "\u0670"),
+]
 _ZERO_WIDTH_SPACE = "\u200b"
 
 
 class Folding(dict[int, str]):
     """A table for str.translate that fills itself. What no word can hold becomes a space."""
 
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, *, keep_accents: bool = False) -> None:
         super().__init__({ord("I"): "ı", ord("İ"): "i"} if language == "turkish" else {})
         self._own_letters = _OWN_LETTERS.get(language, "")
+        self._keep_accents = keep_accents
 
     def fold(self, text: str) -> str:
         composed = unicodedata.normalize("NFC", text)
@@ -67,8 +76,10 @@ class Folding(dict[int, str]):
             return character
         if unicodedata.category(character)[0] not in "LMN":
             return " "
-        if "\u0300" <= character <= "\u036f":
+        if any(first <= character <= last for first, last in _OPTIONAL_MARKS):
             return ""
+        if self._keep_accents:
+            return character
         if unicodedata.name(character, "").startswith(("LATIN", "GREEK")):
             character = unicodedata.normalize("NFD", character)[0]
         return _PLAIN_SPELLINGS.get(character, character)

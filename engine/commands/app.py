@@ -3,6 +3,7 @@
 import logging
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 
 import typer
 
@@ -18,8 +19,21 @@ COMMANDS = {
         "show": "inspecting",
         "remove": "removing",
     },
-    "Inspect": {"stats": "inspecting", "terms": "inspecting"},
-    "Maintain": {"check": "maintaining", "optimize": "maintaining", "migrate": "maintaining"},
+    "Compare": {"duplicates": "comparing", "neighbors": "comparing", "match": "comparing"},
+    "Inspect": {
+        "keywords": "describing",
+        "vector": "describing",
+        "terms": "inspecting",
+        "stats": "inspecting",
+        "eval": "evaluating",
+    },
+    "Maintain": {
+        "export": "exporting",
+        "configure": "configuring",
+        "check": "maintaining",
+        "optimize": "maintaining",
+        "migrate": "maintaining",
+    },
 }
 
 
@@ -36,6 +50,11 @@ def build_app(only: str | None = None) -> typer.Typer:
         (name, module, group) for group in COMMANDS for name, module in COMMANDS[group].items()
     ]
     for name, module, group in [each for each in listed if each[0] == only] or listed:
+        if find_spec(f"engine.commands.{module}") is None:
+            continue
+        command = getattr(import_module(f"engine.commands.{module}"), name, None)
+        if command is None:
+            continue
         command = getattr(import_module(f"engine.commands.{module}"), name)
         app.command(name, rich_help_panel=group)(command)
     return app

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -22,9 +22,15 @@ def show(
     """
     with open_index(db, schema) as index:
         document = index[index.find_id(id_or_path) or id_or_path]
+        parent = index.parent_of(document.id)
     if as_json:
-        return output.print_json(asdict(document))
-    fields = [("id", document.id), ("title", document.title), *document.metadata.items()]
+        return output.print_json(asdict(document) | {"parent": parent})
+    fields = [
+        ("id", document.id),
+        ("parent", parent or ""),
+        ("title", document.title),
+        *document.metadata.items(),
+    ]
     for name, value in fields:
         shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         if shown:
@@ -41,11 +47,17 @@ def stats(as_json: Json = False, db: Db = None, schema: Schema = None) -> None:
         facts = asdict(index.stats())
     if as_json:
         return output.print_json(facts)
-    facts |= facts.pop("settings")
-    rows = [
-        (name, f"{value:,}" if type(value) is int else str(value)) for name, value in facts.items()
-    ]
-    output.print_table(("", ""), rows)
+    settings = facts.pop("settings")
+    print_facts(facts | settings)
+
+
+def print_facts(facts: dict[str, Any]) -> None:
+    def shown(value: Any) -> str:
+        if isinstance(value, tuple):
+            return output.counted(len(value), "word")
+        return f"{value:,}" if isinstance(value, int) else str(value)
+
+    output.print_table(("", ""), [(name, shown(value)) for name, value in facts.items()])
 
 
 def terms(

@@ -1,21 +1,34 @@
 """check, optimize and migrate."""
 
+from typing import Annotated
+
 import typer
 
 from engine.commands import output
 from engine.commands.options import Db, Json, Schema, open_index
 
 
-def check(as_json: Json = False, db: Db = None, schema: Schema = None) -> None:
+def check(
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Derive again whatever differs.")
+    ] = False,
+    as_json: Json = False,
+    db: Db = None,
+    schema: Schema = None,
+) -> None:
     """Recompute everything from the stored text, and compare.
 
     Example: termdex check --db notes.db
     """
     with open_index(db, schema) as index:
-        problems = index.check()
+        found = index.check(repair=repair)
+        problems = index.check() if repair and found else found
+    repaired = [problem for problem in found if problem not in problems]
     if as_json:
-        output.print_json({"ok": not problems, "problems": problems})
+        output.print_json({"ok": not problems, "problems": problems, "repaired": repaired})
     else:
+        for problem in repaired:
+            output.say(f"repaired: {problem}")
         output.say("\n".join(problems) or "The collection is sound.")
     if problems:
         raise typer.Exit(1)

@@ -6,9 +6,9 @@ from typing import Any, Self
 from engine.collection import Rules, Store
 from engine.documents import Document, storable_id
 from engine.errors import DocumentNotFoundError, InputError
+from engine.parts import parent_id
 from engine.search.searcher import DEFAULT_MEMORY_LIMIT, Searcher
 from engine.settings import Settings, requested_settings
-from engine.storage import documents as stored_documents
 from engine.storage.opening import Target, open_database
 
 
@@ -28,9 +28,9 @@ class Core:
         requested = requested_settings(settings)
         self._store = Store(open_database(database, schema), requested)
         self._searcher = Searcher(self._store, memory_limit, threads)
-        self._stored_rules: Rules | None = None
+        self._known_rules: tuple[tuple[int, int], Rules] | None = None
         try:
-            self._rules()
+            self._examine()
             if not create and not self._store.database.exists():
                 raise self._store.database.missing()
         except BaseException:
@@ -38,11 +38,21 @@ class Core:
             raise
 
     def get(self, id: str) -> Document | None:
-        with self._store.reading() as collection:
-            found = collection and stored_documents.with_ids(
-                collection.transaction, [storable_id(id)]
-            )
-        return found[0].to_document() if found else None
+        """A whole document or, in a collection that is split, also one part."""
+        from engine.indexing import wholes
+
+        with self._store.reading(any_analyzer=True) as collection:
+            found = collection and wholes.find(collection, storable_id(id))
+        return found.to_document() if found else None
+
+    def parent_of(self, id: str) -> str | None:
+        """The id of the document that a part belongs to; None for anything but a part."""
+        from engine.indexing import wholes
+
+        with self._store.reading(any_analyzer=True) as collection:
+            if collection is None or wholes.stored_parts(collection, [storable_id(id)]):
+                return None
+            return parent_id(id) if wholes.find(collection, storable_id(id)) else None
 
     def find_id(self, id_or_path: str) -> str | None:
         """The stored id that is this string, or that is the file to which this path leads."""
@@ -85,12 +95,26 @@ class Core:
     def __repr__(self) -> str:
         return f"<Index {self._store.database.name}>"
 
+    def _examine(self) -> None:
+        with self._store.reading(any_analyzer=True) as collection:
+            settled = collection is None or self._store.knows_analyzer(collection)
+        if collection is None:
+            self._rules()  # impossible settings fail now, not at the first write
+        elif not settled:
+            from engine.indexing.rebuilding import accept_analyzer
+
+            accept_analyzer(self._store)
+
     def _was_written(self) -> bool:
         """Only adding documents may create a collection and fix its settings."""
-        return self._rules() is self._stored_rules
+        self._rules()
+        return self._known_rules is not None
 
     def _rules(self) -> Rules:
-        if self._stored_rules is None:
-            with self._store.reading() as collection:
-                self._stored_rules = collection.rules if collection else None
-        return self._stored_rules or self._store.initial_rules
+        """Those of the collection now, since any process may have configured it."""
+        known = self._known_rules
+        if known is None or known[0] != self._store.database.version():
+            with self._store.reading(any_analyzer=True) as collection:
+                known = (collection.state.version, collection.rules) if collection else None
+            self._known_rules = known
+        return known[1] if known else self._store.initial_rules

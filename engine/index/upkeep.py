@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import closing
 
 from engine import statistics
+from engine.collection import Store
 from engine.index.core import Core
 from engine.results import Stats, TermStats
 from engine.search.ranking import Cut
@@ -19,12 +20,19 @@ class Upkeep(Core):
     def stats(self) -> Stats:
         return statistics.collection_stats(self._store)
 
-    def check(self) -> list[str]:
-        """Recompute everything derived from the stored text, and list what differs."""
-        from engine.indexing.checking import find_problems
+    def check(self, *, repair: bool = False) -> list[str]:
+        """Recompute everything derived from the stored text, and list what differs.
 
-        with self._store.reading() as collection:
-            return find_problems(collection) if collection else []
+        With `repair`, anything that differs is then derived again.
+        """
+        from engine.indexing.checking import find_problems
+        from engine.indexing.rebuilding import rebuild
+
+        with self._store.reading(any_analyzer=True) as collection:
+            problems = find_problems(collection) if collection else []
+        if problems and repair:
+            rebuild(self._store, {})
+        return problems
 
     def optimize(self) -> None:
         """Merge the postings, and give back the space of removed documents."""
@@ -35,7 +43,9 @@ class Upkeep(Core):
 
     @staticmethod
     def migrate(database: Target | None = None, *, schema: str | None = None) -> tuple[str, str]:
-        """Upgrade a collection's tables. Returns its revision before and after."""
+        """Upgrade a collection's tables and terms. Returns its revision before and after."""
+        from engine.indexing.rebuilding import accept_analyzer, rebuild
+
         with closing(open_database(database, schema)) as opened:
             if (before := opened.revision()) is None:
                 raise opened.missing()
@@ -43,4 +53,6 @@ class Upkeep(Core):
                 from engine.storage.migrating import upgrade
 
                 upgrade(opened)
+            if not accept_analyzer(store := Store(opened, {})):
+                rebuild(store, {})
         return before, REVISIONS[-1]

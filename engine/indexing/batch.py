@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 from engine.documents import (
     MAX_ID_BYTES,
+    MAX_TEXT_CHARACTERS,
     Document,
     encode_metadata,
     encode_sections,
@@ -17,6 +19,8 @@ from engine.storage.documents import StoredDocument
 BATCH_CHARACTERS = 2_000_000
 # What a document costs beside its text, so that empty ones fill a batch too.
 _OVERHEAD = 50
+
+Text = TypeVar("Text", Document, StoredDocument)
 
 
 @dataclass(slots=True)
@@ -49,6 +53,12 @@ class Batch:
             return batch if batch._is_plainly_storable() else None
         except (AttributeError, TypeError, UnicodeEncodeError, InputError):
             return None
+
+    @classmethod
+    def of_stored(cls, rows: list[StoredDocument]) -> "Batch":
+        _, ids, sources, _, titles, metadata, sections, texts = map(list, zip(*rows, strict=True))
+        contents = [row.content.encode() for row in rows]
+        return cls(ids, titles, texts, metadata, sections, sources, [0] * len(rows), contents)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -89,6 +99,7 @@ class Batch:
             and "" not in distinct
             and max(map(len, self.ids), default=0) <= MAX_ID_BYTES // 4
             and set(map(type, self.texts)) | set(map(type, self.titles)) <= {str, type(None)}
+            and max(map(len, self.contents), default=0) <= MAX_TEXT_CHARACTERS
             and b"\0" not in "".join(self.ids).encode()
             and b"\0" not in b"".join(self.contents)
         )
@@ -98,15 +109,15 @@ def batches(documents: Iterable[Document]) -> Iterator[Batch]:
     return map(Batch.of, groups(documents))
 
 
-def groups(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    group: list[Document] = []
+def groups(documents: Iterable[Text]) -> Iterator[list[Text]]:
+    group: list[Text] = []
     room = BATCH_CHARACTERS
     for document in documents:
         group.append(document)
         try:
             room -= len(document.text) + _OVERHEAD
         except (AttributeError, TypeError):
-            storable(document)
+            storable(document)  # type: ignore[arg-type]
             raise
         if room <= 0:
             yield group

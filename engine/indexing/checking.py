@@ -15,7 +15,7 @@ from engine.indexing.inversion import Inversion
 from engine.indexing.segments import measure
 from engine.indexing.vocabulary import Vocabulary
 from engine.storage import codec, documents, postings, segments, spellings, terms
-from engine.storage.documents import CountedDocuments
+from engine.storage.documents import CountedDocuments, StoredDocument
 
 MAX_PROBLEMS = 100
 _COMPILED_FROM_TOKENS = 3_000_000
@@ -28,6 +28,30 @@ def find_problems(collection: Collection) -> list[str]:
     except StorageError as error:
         problems.append(str(error))
     return problems
+
+
+def counts_match_texts(collection: Collection) -> bool:
+    for span in segments.spans(collection.transaction):
+        vocabulary = _vocabulary(collection)
+        for page in documents.in_range(collection.transaction, span.start, span.stop):
+            if _miscounted(collection, vocabulary, page):
+                return False
+    return True
+
+
+def _vocabulary(collection: Collection) -> Vocabulary:
+    compiled = collection.state.tokens >= _COMPILED_FROM_TOKENS
+    return Vocabulary(collection.rules.analyzer, collection.state.next_term, compiled=compiled)
+
+
+def _miscounted(
+    collection: Collection, vocabulary: Vocabulary, page: list[StoredDocument]
+) -> list[str]:
+    tokens = vocabulary.tokenize([document.content.encode() for document in page])
+    vocabulary.count_spellings(tokens, +1)
+    rows = vocabulary.count_terms(tokens, partial(terms.named, collection.transaction))
+    expected = zip(page, codec.pack_rows(rows), strict=True)
+    return [document.id for document, counts in expected if document.counts != counts]
 
 
 class _Check:
@@ -65,16 +89,10 @@ class _Check:
     def _recount(self, span: segments.Span, parts: list[CountedDocuments]) -> Iterator[str]:
         """Analyse a segment's texts again. Appends their stored counts to `parts`."""
         transaction, state = self._transaction, self._state
-        compiled = state.tokens >= _COMPILED_FROM_TOKENS
-        vocabulary = Vocabulary(self._collection.rules.analyzer, state.next_term, compiled=compiled)
+        vocabulary = _vocabulary(self._collection)
         for page in documents.in_range(transaction, span.start, span.stop):
-            tokens = vocabulary.tokenize([document.content.encode() for document in page])
-            vocabulary.resolve(partial(terms.named, transaction))
-            vocabulary.count_spellings(tokens, +1)
-            expected = codec.pack_rows(vocabulary.count_terms(tokens))
-            for document, counts in zip(page, expected, strict=True):
-                if document.counts != counts:
-                    yield f"the term counts of {document.id!r} do not match its text"
+            for document_id in _miscounted(self._collection, vocabulary, page):
+                yield f"the term counts of {document_id!r} do not match its text"
             rows = codec.unpack_rows([document.counts for document in page], state.next_term)
             parts.append(CountedDocuments(np.array([each.number for each in page]), (), rows))
             np.add.at(self._frequencies, rows.keys, 1)

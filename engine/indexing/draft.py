@@ -19,7 +19,7 @@ from engine.storage.segments import NO_CORRECTIONS, Corrections, spans
 from engine.storage.terms import Terms
 from engine.storage.transaction import Columns
 
-# Distinct chunks and words, at about 100 bytes each.
+# Distinct chunks, words and terms, at about 100 bytes each.
 _MAX_VOCABULARY = 2_500_000
 
 
@@ -45,9 +45,8 @@ class Draft:
 
     def add(self, batch: Batch, tokens: Tokens) -> None:
         """No stored document has any of these ids."""
-        self.vocabulary.resolve(partial(terms.named, self._transaction))
+        rows = self.vocabulary.count_terms(tokens, partial(terms.named, self._transaction))
         self._state.next_term = self.vocabulary.next_term
-        rows = self.vocabulary.count_terms(tokens)
         numbers = np.arange(len(batch)) + self._state.next_document
         self._state.next_document += len(batch)
         columns: Columns = {

@@ -12,17 +12,45 @@ from engine.counts import CountRows, Ints, offsets_of, ranges
 from engine.indexing.numbering import CompiledNumbering, Lines, Numbered, Numbering
 from engine.storage.terms import Terms
 
+# Stands for a space inside a term while terms are numbered, since spaces part them.
+_INNER_SPACE = "\x01"
+
 
 class Tokens(NamedTuple):
-    """The word numbers of some texts, end to end, and how many each text has."""
+    """The numbers of some texts' words or terms, end to end, and how many each text has."""
 
-    words: Ints
+    numbers: Ints
     sizes: Ints
 
     def take(self, positions: list[int]) -> "Tokens":
         kept = np.zeros(len(self.sizes), np.bool_)
         kept[positions] = True
-        return Tokens(self.words[np.repeat(kept, self.sizes)], self.sizes[kept])
+        return Tokens(self.numbers[np.repeat(kept, self.sizes)], self.sizes[kept])
+
+
+class _Expansion:
+    """What each number stands for: a chunk's words, or a word's terms."""
+
+    def __init__(self) -> None:
+        self._offsets: Ints = np.zeros(1, np.int64)
+        self._values: Ints = np.empty(0, np.int32)
+        self._one_each = True
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def extend(self, values: Ints, offsets: Ints) -> None:
+        self._one_each &= bool((np.diff(offsets) == 1).all())
+        self._offsets = np.concatenate([self._offsets, offsets[1:] + self._offsets[-1]])
+        self._values = np.concatenate([self._values, values])
+
+    def apply(self, tokens: Tokens) -> Tokens:
+        if self._one_each:
+            return Tokens(self._values.take(tokens.numbers), tokens.sizes)
+        starts = self._offsets.take(tokens.numbers)
+        offsets = offsets_of(self._offsets[1:].take(tokens.numbers) - starts)
+        sizes = np.diff(offsets[offsets_of(tokens.sizes)])
+        return Tokens(self._values.take(ranges(starts, offsets)), sizes)
 
 
 class Vocabulary:
@@ -34,20 +62,17 @@ class Vocabulary:
         self._chunk_numbering = numbering(analyzer.byte_table)
         self._word_numbering, self._term_numbering = numbering(), numbering()
         self._ahead: Future[Numbered] | None = None
-        # Chunk c is the words _chunk_words[_chunk_offsets[c]:_chunk_offsets[c + 1]].
-        self._chunk_offsets: Ints = np.zeros(1, np.int64)
-        self._chunk_words: Ints = np.empty(0, np.int32)
+        self._chunk_words, self._word_terms = _Expansion(), _Expansion()
         self._words: list[str] = []
         self._occurrences: Ints = np.empty(0, np.int64)
-        # By word number and by term number, as far as resolve() has come.
-        self._word_term_ids: Ints = np.empty(0, np.int32)
+        self._terms: list[str] = []
+        # By term number. The last terms may have no id yet.
         self._term_ids: Ints = np.empty(0, np.int32)
-        self._unresolved: list[Numbered] = []
         self._new_terms: list[str] = []
         self.first_new_term = first_new_term
 
     def __len__(self) -> int:
-        return len(self._chunk_offsets) + len(self._words)
+        return len(self._chunk_words) + len(self._words) + len(self._terms)
 
     @property
     def next_term(self) -> int:
@@ -64,35 +89,18 @@ class Vocabulary:
         chunks = ahead.result() if ahead else self._chunk_numbering.number(Lines.joining(contents))
         if chunks.new:
             self._learn(chunks.new)
-        starts = self._chunk_offsets.take(chunks.numbers)
-        offsets = offsets_of(self._chunk_offsets[1:].take(chunks.numbers) - starts)
-        words = self._chunk_words.take(ranges(starts, offsets))
-        return Tokens(words, np.diff(offsets[chunks.offsets]))
+        return self._chunk_words.apply(Tokens(chunks.numbers, np.diff(chunks.offsets)))
 
-    def resolve(self, look_up: Callable[[list[str]], Terms]) -> None:
-        """Give each new term an id: the stored one, else the next free one."""
-        for terms in self._unresolved:
-            names = _strings(terms.new)
-            ids = np.full(len(names), -1, np.int32)
-            if self.first_new_term and names:
-                stored = look_up(names)
-                stored_ids = dict(zip(stored.names, stored.ids.tolist(), strict=True))
-                ids[:] = [stored_ids.get(name, -1) for name in names]
-            is_new = ids < 0
-            ids[is_new] = np.arange(self.next_term, self.next_term + np.count_nonzero(is_new))
-            self._new_terms += compress(names, is_new.tolist())
-            self._term_ids = np.concatenate([self._term_ids, ids])
-            self._word_term_ids = np.concatenate(
-                [self._word_term_ids, self._term_ids[terms.numbers]]
-            )
-        self._unresolved = []
-
-    def count_terms(self, tokens: Tokens) -> CountRows:
-        """By term id. Call resolve() first."""
-        return CountRows.tally(self._word_term_ids.take(tokens.words), tokens.sizes)
+    def count_terms(self, words: Tokens, look_up: Callable[[list[str]], Terms]) -> CountRows:
+        """By term id: the stored one, which `look_up` finds, or else the next free one."""
+        terms = self._word_terms.apply(words)
+        if self._analyzer.ngrams > 1:
+            terms = self._with_ngrams(terms)
+        self._give_ids(look_up)
+        return CountRows.tally(self._term_ids.take(terms.numbers), terms.sizes)
 
     def count_spellings(self, tokens: Tokens, sign: int) -> None:
-        np.add.at(self._occurrences, tokens.words, sign)
+        np.add.at(self._occurrences, tokens.numbers, sign)
 
     def spellings(self) -> tuple[list[str], Ints]:
         """The words whose number of occurrences changed, and by how much."""
@@ -104,14 +112,51 @@ class Vocabulary:
 
     def _learn(self, chunks: bytes) -> None:
         words = self._word_numbering.number(Lines.splitting(self._analyzer.word_lines(chunks)))
-        offsets = words.offsets[1:] + self._chunk_offsets[-1]
-        self._chunk_offsets = np.concatenate([self._chunk_offsets, offsets])
-        self._chunk_words = np.concatenate([self._chunk_words, words.numbers])
+        self._chunk_words.extend(words.numbers, words.offsets)
         new_words = _strings(words.new)
         self._words += new_words
         self._occurrences = np.concatenate([self._occurrences, np.zeros(len(new_words), np.int64)])
-        terms = " ".join(self._analyzer.terms(new_words)).encode()
-        self._unresolved.append(self._term_numbering.number(Lines.joining([terms])))
+        terms, sizes = self._analyzer.terms_of_each(new_words)
+        self._word_terms.extend(self._number_terms(terms), offsets_of(sizes))
+
+    def _number_terms(self, terms: list[str]) -> Ints:
+        line = "\n".join(terms).replace(" ", _INNER_SPACE).encode()
+        numbered = self._term_numbering.number(Lines.joining([line]))
+        lines = numbered.new.decode().replace(" ", "\n").replace(_INNER_SPACE, " ")
+        self._terms += lines.split("\n")[:-1]
+        return numbered.numbers
+
+    def _with_ngrams(self, terms: Tokens) -> Tokens:
+        owners = np.repeat(np.arange(len(terms.sizes)), terms.sizes)
+        starts, grams = np.arange(len(owners)), terms.numbers
+        all_owners, all_grams = [owners], [grams]
+        for reach in range(1, self._analyzer.ngrams):
+            fits = starts + reach < np.cumsum(terms.sizes)[owners[starts]]
+            starts = starts[fits]
+            pairs = grams[fits].astype(np.int64) << 32 | terms.numbers[starts + reach]
+            distinct, which = np.unique(pairs, return_inverse=True)
+            names = self._terms
+            spelled = [
+                f"{names[pair >> 32]} {names[pair & 0xFFFFFFFF]}" for pair in distinct.tolist()
+            ]
+            grams = self._number_terms(spelled)[which]
+            all_owners.append(owners[starts])
+            all_grams.append(grams)
+        owners = np.concatenate(all_owners)
+        in_order = np.concatenate(all_grams)[owners.argsort(kind="stable")]
+        return Tokens(in_order, np.bincount(owners, minlength=len(terms.sizes)))
+
+    def _give_ids(self, look_up: Callable[[list[str]], Terms]) -> None:
+        names = self._terms[len(self._term_ids) :]
+        ids = np.full(len(names), -1, np.int32)
+        if self.first_new_term and names:
+            stored = look_up(names)
+            stored_ids = dict(zip(stored.names, stored.ids.tolist(), strict=True))
+            ids[:] = [stored_ids.get(name, -1) for name in names]
+        is_new = ids < 0
+        ids[is_new] = np.arange(self.next_term, self.next_term + np.count_nonzero(is_new))
+        self._new_terms += compress(names, is_new.tolist())
+        self._term_ids = np.concatenate([self._term_ids, ids])
 
 
 def _strings(spaced: bytes) -> list[str]:

@@ -9,11 +9,13 @@ from itertools import islice
 import numpy as np
 
 from engine.collection import Collection, Store
-from engine.indexing import segments
+from engine.errors import InputError
+from engine.indexing import segments, wholes
 from engine.indexing.backlog import Backlog
 from engine.indexing.batch import Batch
 from engine.indexing.draft import Draft
 from engine.indexing.numbering import CompiledNumbering
+from engine.parts import parent_id
 from engine.results import Changes
 from engine.storage import documents
 from engine.storage.documents import StoredDocument
@@ -31,7 +33,13 @@ MayReplace = Callable[[Batch, int, StoredDocument], bool]
 @contextmanager
 def writing(store: Store) -> Iterator["Writer"]:
     """Commits all that was written, or nothing if the block raises."""
-    with store.writing() as collection, closing(Backlog()) as backlog:
+    with store.writing() as collection, writer_for(collection, store) as writer:
+        yield writer
+
+
+@contextmanager
+def writer_for(collection: Collection, store: Store) -> Iterator["Writer"]:
+    with closing(Backlog()) as backlog:
         writer = Writer(collection, backlog, overlap=store.database.concurrent)
         yield writer
         writer.finish()
@@ -62,8 +70,10 @@ class Writer:
         return self._collection
 
     def add(self, batches: Iterable[Batch], may_replace: MayReplace | None = None) -> None:
-        batches = iter(batches)
-        ahead = deque(islice(batches, COMPILED_FROM_BATCHES))
+        """Batches hold whole documents, and `changes` counts those, also where they are split."""
+        split = self._collection.rules.settings.split
+        prepared = ((batch, *wholes.split_batch(batch, split)) for batch in batches)
+        ahead = deque(islice(prepared, COMPILED_FROM_BATCHES))
         self._compiled = len(ahead) >= (
             2 if CompiledNumbering.is_loaded() else COMPILED_FROM_BATCHES
         )
@@ -71,25 +81,30 @@ class Writer:
             self._backlog.start()
         with ThreadPoolExecutor(1, "termdex-tokenize") as pool:
             while ahead:
-                batch, draft = ahead.popleft(), self._draft()
-                ahead.extend(islice(batches, 0 if ahead else 1))
-                tokens = draft.vocabulary.tokenize(batch.contents)
+                (batch, rows, owners), draft = ahead.popleft(), self._draft()
+                ahead.extend(islice(prepared, 0 if ahead else 1))
+                tokens = draft.vocabulary.tokenize(rows.contents)
                 if stored := self._stored(batch.ids):
-                    kept = self._make_room(draft, batch, stored, may_replace)
-                    batch, tokens = batch.take(kept), tokens.take(kept)
-                if ahead:
-                    draft.vocabulary.look_ahead(ahead[0].contents, pool)
-                if batch:
-                    draft.add(batch, tokens)
+                    written = self._make_room(draft, batch, stored, may_replace)
+                    kept = [row for row, owner in enumerate(owners) if owner in written]
+                    rows, tokens = rows.take(kept), tokens.take(kept)
+                else:
                     self.changes.added += len(batch)
+                if ahead:
+                    draft.vocabulary.look_ahead(ahead[0][1].contents, pool)
+                if rows:
+                    draft.add(rows, tokens)
 
     def remove(self, ids: Iterable[str]) -> None:
+        """The ids of whole documents."""
         ids = iter(ids)
         while some := list(islice(ids, _REMOVALS_A_STEP)):
             draft = self._draft()
-            if stored := documents.with_ids(self.collection.transaction, some):
-                draft.remove(stored)
+            if stored := wholes.stored_parts(self.collection, some):
+                draft.remove([part for parts in stored.values() for part in parts])
                 self.changes.removed += len(stored)
+            if self._collection.rules.settings.split != "none":
+                self._refuse_parts([each for each in some if each not in stored])
 
     def finish(self) -> None:
         self._flush()
@@ -102,43 +117,49 @@ class Writer:
         collection.state.generation += 1
         write_state(collection.transaction, collection.state)
 
-    def _stored(self, ids: list[str]) -> dict[str, StoredDocument]:
+    def _refuse_parts(self, ids: list[str]) -> None:
+        for part in documents.with_ids(self._collection.transaction, ids):
+            raise InputError(f"{part.id!r} is a part; remove or replace {parent_id(part.id)!r}")
+
+    def _stored(self, ids: list[str]) -> dict[str, list[StoredDocument]]:
         if self._seen is not None:
             slots = np.fromiter(map(hash, ids), np.int64, len(ids)) & _SEEN_SLOTS - 1
             ids = [ids[position] for position in self._seen[slots].nonzero()[0].tolist()]
             self._seen[slots] = True
-        transaction = self.collection.transaction
-        return {each.id: each for each in documents.with_ids(transaction, ids)} if ids else {}
+        collection = self.collection
+        return wholes.stored_parts(collection, ids) if ids else {}
 
     def _make_room(
         self,
         draft: Draft,
         batch: Batch,
-        stored: dict[str, StoredDocument],
+        stored: dict[str, list[StoredDocument]],
         may_replace: MayReplace | None,
-    ) -> list[int]:
+    ) -> set[int]:
         """Remove the stored documents that the batch replaces. Returns the positions to write."""
-        kept, replaced = [], []
+        written, replaced = set(), []
         moved: dict[int | None, list[int]] = {}
-        for position, old in enumerate(map(stored.get, batch.ids)):
-            if old is None:
-                kept.append(position)
-            elif may_replace is not None and not may_replace(batch, position, old):
+        for position, parts in enumerate(map(stored.get, batch.ids)):
+            if parts is None:
+                self.changes.added += 1
+                written.add(position)
                 continue
-            elif not batch.repeats(position, old):
-                kept.append(position)
-                replaced.append(old)
-            else:
-                self.changes.unchanged += 1
-                if old.source != batch.sources[position]:
-                    moved.setdefault(batch.sources[position], []).append(old.number)
+            old = wholes.whole(batch.ids[position], parts)
+            if may_replace is not None and not may_replace(batch, position, old):
+                continue
+            if not batch.repeats(position, old):
+                self.changes.updated += 1
+                written.add(position)
+                replaced += parts
+                continue
+            self.changes.unchanged += 1
+            if old.source != batch.sources[position]:
+                moved.setdefault(batch.sources[position], []).extend(part.number for part in parts)
         for source, numbers in moved.items():
             documents.set_source(self.collection.transaction, numbers, source)
         if replaced:
             draft.remove(replaced)
-            self.changes.updated += len(replaced)
-            self.changes.added -= len(replaced)
-        return kept
+        return written
 
     def _draft(self) -> Draft:
         if self._open_draft is not None and self._open_draft.is_full:

@@ -13,12 +13,19 @@ from engine.storage.schema import documents
 from engine.storage.state import State
 from engine.storage.transaction import AmongKeys, Columns, Row, Transaction, paged
 
+NO_END = 2**62
+# Whole texts, so far fewer than a usual page.
+WHOLE_ROWS_A_PAGE = 500
+
 _COUNTS = select(documents.c.number, documents.c.id, documents.c.counts)
 _COUNTS_IN_RANGE = paged(_COUNTS)
 _COUNTS_BY_NUMBER = _COUNTS.where(AmongKeys(documents.c.number)).order_by(documents.c.number)
 _IDS_BY_NUMBER = _COUNTS_BY_NUMBER.with_only_columns(documents.c.id)
 _COUNTS_BY_ID = _COUNTS.where(documents.c.id == bindparam("wanted"))
 _WHOLE_BY_ID = select(documents).where(AmongKeys(documents.c.id))
+_WHOLE_BY_ID_RANGE = select(documents).where(
+    documents.c.id >= bindparam("first"), documents.c.id < bindparam("beyond")
+)
 _WHOLE_IN_RANGE = paged(select(documents))
 _COUNT = select(func.count()).select_from(documents)
 _DELETE = delete(documents).where(AmongKeys(documents.c.number))
@@ -82,9 +89,15 @@ def with_ids(transaction: Transaction, ids: Sequence[str]) -> list[StoredDocumen
     return list(map(StoredDocument._make, transaction.rows(_WHOLE_BY_ID, keys=ids)))
 
 
+def with_id_prefix(transaction: Transaction, prefix: str) -> list[StoredDocument]:
+    """In order of number."""
+    beyond = prefix[:-1] + chr(ord(prefix[-1]) + 1)
+    found = transaction.rows(_WHOLE_BY_ID_RANGE, first=prefix, beyond=beyond)
+    return list(map(StoredDocument._make, sorted(found)))
+
+
 def in_range(transaction: Transaction, start: int, stop: int) -> Iterator[list[StoredDocument]]:
-    # Whole texts, so far fewer than a usual page.
-    for page in transaction.pages(_WHOLE_IN_RANGE, start, stop, size=500):
+    for page in transaction.pages(_WHOLE_IN_RANGE, start, stop, size=WHOLE_ROWS_A_PAGE):
         yield list(map(StoredDocument._make, page))
 
 

@@ -17,9 +17,9 @@ from engine.storage.transaction import Columns, Transaction, summing_clause
 _MAX_NAME_BYTES = 63  # PostgreSQL would cut a longer name short without an error
 _CONNECT_SECONDS = "10"
 _LOCK_SPACE = zlib.crc32(b"termdex") >> 1
-_OWN_TABLES = (
-    "FROM pg_class WHERE relnamespace = to_regnamespace(%s) AND relkind IN ('r', 'p', 'v')"
-)
+# Read from the catalog itself: its cache can predate the commit that a writer has waited for.
+_NAMESPACE = "SELECT oid FROM pg_namespace WHERE nspname = %s"
+_OWN_TABLES = f"FROM pg_class WHERE relnamespace = ({_NAMESPACE}) AND relkind IN ('r', 'p', 'v')"
 
 
 class PostgresDatabase(Database):
@@ -36,6 +36,7 @@ class PostgresDatabase(Database):
         url = engine.url
         place = URL.create("postgresql", url.username, None, url.host, url.port, url.database)
         self.name = f"{place} (schema {schema})"
+        self._schema_name = schema
         self._schema = '"' + schema.replace('"', '""') + '"'
         self._version_sql = f"SELECT epoch, generation FROM {self._schema}.collection"
         self._lock_key = f"{_LOCK_SPACE}, {zlib.crc32(schema.encode()) >> 1}"
@@ -52,9 +53,9 @@ class PostgresDatabase(Database):
     def _prepare(self) -> None:
         with self._transaction(write=True) as transaction:
             cursor = transaction.connection.connection.cursor()
-            cursor.execute("SELECT to_regnamespace(%s) IS NULL", [self._schema])
+            cursor.execute(_NAMESPACE, [self._schema_name])
             # IF NOT EXISTS would demand the right to create a schema even where it exists.
-            if cursor.fetchall()[0][0]:
+            if not cursor.fetchall():
                 cursor.execute(f"CREATE SCHEMA {self._schema}")
 
     def _begin(self, connection: Connection, *, write: bool) -> Transaction:
@@ -74,7 +75,7 @@ class PostgresDatabase(Database):
             if not started.fetchone()[0]:
                 with self._noting_a_long_wait():
                     driver.execute(f"SELECT pg_advisory_xact_lock({self._lock_key})")
-        return _PostgresTransaction(connection, driver.cursor(binary=True), self._schema)
+        return _PostgresTransaction(connection, driver.cursor(binary=True), self._schema_name)
 
 
 def _engine(url: URL) -> Engine:
@@ -96,9 +97,9 @@ def _engine(url: URL) -> Engine:
 
 
 class _PostgresTransaction(Transaction):
-    def __init__(self, connection: Connection, cursor: Any, quoted_schema: str) -> None:
+    def __init__(self, connection: Connection, cursor: Any, schema: str) -> None:
         super().__init__(connection, cursor)
-        self._schema = quoted_schema
+        self._schema = schema
 
     def insert(self, table: Table, columns: Columns) -> None:
         if not len(next(iter(columns.values()))):

@@ -1,14 +1,16 @@
 """The one row of settings, totals and counters."""
 
+import json
 import os
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, delete, select, update
 
-from engine.storage.schema import collection
+from engine.storage.schema import collection, documents, postings, segments, spellings, terms
 from engine.storage.transaction import Transaction
 
 _READ = select(collection)
+_CLEAR = [delete(table) for table in (documents, terms, postings, segments, spellings)]
 _WRITE = update(collection).values(
     {column: bindparam(f"new_{column.name}") for column in collection.c}
 )
@@ -17,6 +19,8 @@ _WRITE = update(collection).values(
 @dataclass(slots=True)
 class State:
     settings: str
+    #: The version of the analyzer that made the terms.
+    analyzer: str
     #: Random, and new whenever all norms are recomputed. Readers start afresh when it changes.
     epoch: int = 0
     #: Rises with every commit that changes a document.
@@ -46,15 +50,32 @@ class State:
 def read_state(transaction: Transaction) -> State | None:
     """None until the first write."""
     rows = transaction.rows(_READ)
-    return State(*rows[0]) if rows else None
+    if not rows:
+        return None
+    stored = json.loads(rows[0][0])
+    analyzer = stored.pop("analyzer")
+    return State(json.dumps(stored), analyzer, *rows[0][1:])
 
 
-def create_state(transaction: Transaction, settings: str) -> State:
-    state = State(settings)
+def create_state(transaction: Transaction, settings: str, analyzer: str) -> State:
+    state = State(settings, analyzer)
     state.begin_epoch()
-    transaction.insert(collection, {name: [getattr(state, name)] for name in State.__slots__})
+    transaction.insert(collection, {name: [value] for name, value in _row(state).items()})
     return state
 
 
 def write_state(transaction: Transaction, state: State) -> None:
-    transaction.execute(_WRITE, **{f"new_{name}": getattr(state, name) for name in State.__slots__})
+    transaction.execute(_WRITE, **{f"new_{name}": value for name, value in _row(state).items()})
+
+
+def clear(transaction: Transaction) -> None:
+    """Delete all that the totals count."""
+    for statement in _CLEAR:
+        transaction.execute(statement)
+
+
+def _row(state: State) -> dict[str, object]:
+    settings = json.dumps(json.loads(state.settings) | {"analyzer": state.analyzer})
+    return {column.name: getattr(state, column.name) for column in collection.c} | {
+        "settings": settings
+    }

@@ -55,3 +55,56 @@ def test_queries_as_people_type_them(texts, query, found):
     with Index(":memory:") as index:
         index.add(documents(**dict(zip("abc", texts, strict=False))))
         assert "".join(ids(index.search(query))) == found
+
+
+@pytest.mark.parametrize(
+    ("settings", "text", "terms"),
+    [
+        ({"stop_words": "en"}, "The fire alarm isn't a system", ["fire", "alarm", "system"]),
+        ({"stop_words": ["max_size", "Teas"]}, "max_size teas tea", ["max", "size", "tea"]),
+        ({"ngrams": 2, "stop_words": "en"}, "cups of tea", ["cup", "tea", "cup tea"]),
+        ({"char_ngrams": 3}, "Teas a", [" te", "tea", "eas", "as ", " a "]),
+        ({"normalize": "lemma"}, "Mice went", ["mouse", "go"]),
+        ({"normalize": "lemma", "language": "fr"}, "étaient", ["etre"]),
+        ({"normalize": "none"}, "كِتَـاب", ["كتاب"]),
+        ({"normalize": "none"}, "мой ёж", ["мой", "еж"]),
+    ],
+)
+def test_settings(settings, text, terms):
+    with Index(":memory:", **settings) as index:
+        assert index.analyze(text) == terms
+
+
+@pytest.mark.parametrize(
+    ("language", "spellings"),
+    [
+        ("french", "aimée aimé aimees aimer"),
+        ("portuguese", "informação informações informacao"),
+        ("spanish", "comía comió comio comer"),
+    ],
+)
+def test_inflections_meet_with_or_without_their_accents(language, spellings):
+    assert len(set(Analyzer(Settings(language)).analyze(spellings))) == 1
+
+
+def test_a_file_of_stop_words_is_stored_with_the_collection(place, tmp_path):
+    (path := tmp_path / "stop.txt").write_text("# mine\nFoo, bar\r\n", encoding="utf-8-sig")
+    place.open(stop_words=path).add(documents(a="foo bar mine"))
+    path.unlink()
+    assert place.open().analyze("foo bar mine") == ["mine"]
+
+
+def test_scripts_with_marks_and_without_spaces(place):
+    index = place.open()
+    index.add(documents(hi="किताब पुरानी है", zh="我们明天去图书馆看书", mixed="安装nginx以后"))
+    index.add(documents(rice="ฉันกินข้าว", news="อ่านข่าว", food="jalapen\u0303o purée oﬃce"))
+    expected = {
+        "किताब": "hi",
+        "明天": "zh",
+        "书": "zh",
+        "nginx": "mixed",
+        "ข้าว": "rice",
+        "ข่าว": "news",
+    }
+    for query, best in (expected | {"jalapeno": "food", "puree": "food", "office": "food"}).items():
+        assert index.search(query)[0].id == best

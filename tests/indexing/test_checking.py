@@ -25,3 +25,6 @@ def test_check_notices(place, damage, noticed):
     assert index.check() == []
     place.sql(damage, junk=b"\xff", zeros=bytes(16))
     assert noticed in "\n".join(index.check())
+    assert index.check(repair=True) != []
+    assert index.check() == []
+    assert index.search("green")[0].id == "a"

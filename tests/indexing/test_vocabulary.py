@@ -17,15 +17,21 @@ texts = st.lists(awkward | st.text(max_size=20) | awkward.map(lambda text: text 
 
 
 @pytest.mark.parametrize("compiled", [False, True])
-@pytest.mark.parametrize("language", ["english", "turkish"])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        Settings(),
+        Settings("turkish", char_ngrams=3),
+        Settings("french", stop_words=("a", "i"), ngrams=3),
+    ],
+)
 @given(batches=st.lists(texts, max_size=3))
-def test_counts_equal_the_analyzers(compiled, language, batches):
-    analyzer = Analyzer(Settings(language))
+def test_counts_equal_the_analyzers(compiled, settings, batches):
+    analyzer = Analyzer(settings)
     vocabulary = Vocabulary(analyzer, 0, compiled=compiled)
     for batch in batches:
         tokens = vocabulary.tokenize([text.encode() for text in batch])
-        vocabulary.resolve(look_up=None)
-        rows = vocabulary.count_terms(tokens)
+        rows = vocabulary.count_terms(tokens, look_up=None)
         for position, text in enumerate(batch):
             row = rows.take(np.array([position]))
             counted = dict(zip(vocabulary.new_terms(row.keys), row.counts, strict=True))
