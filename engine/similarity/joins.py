@@ -1,0 +1,194 @@
+"""Three exact ways to find the pairs of rows that score well, and the choice among them.
+
+A join is a pure, picklable function from a block of query rows to their pairs.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_matrix, csr_matrix
+
+from engine.counts import Floats, Ints, Mask, offsets_of, row_slices
+from engine.search.ranking import SCORE_DECIMALS, TIE_MARGIN
+from engine.similarity.vectors import Matrix
+
+# A block stops early once it has this many pairs, which bounds memory at any threshold.
+PAIRS_A_BLOCK = 1 << 19
+# scipy does this many multiplications in about the time that it takes to load numba.
+SMALL_JOB = 100_000_000
+# A term in more than one of this many targets is quicker to add as a dense column.
+DENSE_SHARE = 16
+# What a cell of a dense product costs scipy, in multiplications.
+_CELL_COST = 6
+# Covers the rounding of a running sum of squares over many rows.
+_SQUARE_SLACK = 1e-8
+
+_Triple = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """For each query, the k best targets with threshold <= score < ceiling. Zero is no score."""
+
+    k: int
+    threshold: float = 0.0
+    ceiling: float = math.inf
+    #: The queries are the targets, and each meets only the rows after its own.
+    later_only: bool = False
+
+    @property
+    def floor(self) -> float:
+        return max(float(self.threshold), 1 / 10**SCORE_DECIMALS)
+
+
+class Pairs(NamedTuple):
+    queries: Ints
+    targets: Ints
+    scores: Floats
+
+    def take(self, which: Ints | Mask) -> "Pairs":
+        return Pairs(self.queries[which], self.targets[which], self.scores[which])
+
+    def ranked(self) -> "Pairs":
+        """By query, then by falling score, then by target."""
+        return self.take(np.lexsort((self.targets, -self.scores, self.queries)))
+
+    def first(self, k: int) -> "Pairs":
+        """The first k of each query's, which must be ranked."""
+        places = np.arange(len(self.queries)) - self.queries.searchsorted(self.queries)
+        return self.take(places < k)
+
+
+class Join(Protocol):
+    def __call__(self, rows: Ints, wanted: Wanted) -> tuple[int, Pairs]:
+        """How many of these ascending rows it did, at least one, and their pairs, ranked."""
+
+
+def choose_join(queries: Matrix, targets: Matrix, wanted: Wanted) -> Join:
+    """The one that should be quickest, by counting the multiplications that each would do."""
+    height, width = targets.shape
+    frequencies = np.bincount(targets.indices, minlength=width).astype(np.float64)
+    asked = frequencies if queries is targets else np.bincount(queries.indices, minlength=width)
+    cells = queries.shape[0] * height
+    if (asked * frequencies).sum() + _CELL_COST * cells <= SMALL_JOB:
+        return Product(queries, targets)
+    if wanted.later_only:
+        prefixes = Prefixes(targets, frequencies, wanted.floor)
+        sweeping = (asked * np.minimum(frequencies, height / DENSE_SHARE)).sum()
+        if prefixes.cost() < sweeping + cells / DENSE_SHARE:
+            return prefixes
+    return Sweep(queries, targets)
+
+
+class Product:
+    """The plain sparse product, which needs no compiler."""
+
+    def __init__(self, queries: Matrix, targets: Matrix) -> None:
+        self._queries, self._by_term = queries, targets.T.tocsr()
+
+    def __call__(self, rows: Ints, wanted: Wanted) -> tuple[int, Pairs]:
+        height = self._by_term.shape[1]
+        rows = rows[: PAIRS_A_BLOCK // max(height, 1) + 1]
+        scores = (self._queries[rows] @ self._by_term).toarray().round(SCORE_DECIMALS)
+        np.minimum(scores, 1.0, out=scores)
+        scores[scores >= wanted.ceiling] = 0
+        if wanted.later_only:
+            scores[np.arange(height) <= rows[:, None]] = 0
+        floors = np.full((len(rows), 1), wanted.floor)
+        if wanted.k < height:
+            floors = np.maximum(floors, np.partition(scores, -wanted.k)[:, [-wanted.k]])
+        queries, targets = (scores >= floors).nonzero()
+        pairs = Pairs(rows[queries], targets, scores[queries, targets])
+        return len(rows), pairs.ranked().first(wanted.k)
+
+
+class Prefixes:
+    """Prefix filtering, after Bayardo's AllPairs and Anastasiu and Karypis's L2AP.
+
+    With its terms in order of rarity, a row's prefix ends where the norm of the rest falls below
+    the threshold. Two rows whose prefixes share no term cannot reach it.
+    """
+
+    def __init__(self, vectors: Matrix, frequencies: Floats, floor: float) -> None:
+        self._vectors = vectors
+        ranks = np.empty(len(frequencies), vectors.indices.dtype)
+        ranks[frequencies.argsort()] = np.arange(len(ranks))
+        # A term that only one row has joins nothing.
+        first_shared = int(np.count_nonzero(frequencies < 2))
+        slices = [
+            _prefixes(vectors[start:stop], ranks, first_shared, floor)
+            for start, stop in row_slices(vectors.indptr)
+        ]
+        sizes, terms, bounds = map(np.concatenate, zip(*slices, strict=True))
+        self._by_row = csr_matrix((bounds, terms, offsets_of(sizes)), shape=vectors.shape)
+        self._by_term = self._by_row.tocsc()
+
+    def cost(self) -> float:
+        """Each meeting in a list tests a bound, and about one in ten goes on to a whole row."""
+        meetings = np.square(np.diff(self._by_term.indptr), dtype=np.float64).sum()
+        return float(meetings * (1 + self._vectors.nnz / self._vectors.shape[0] / 10))
+
+    def __call__(self, rows: Ints, wanted: Wanted) -> tuple[int, Pairs]:
+        from engine.similarity.kernels import join_prefixes
+
+        matrices = _triple(self._vectors), _triple(self._by_row), _triple(self._by_term)
+        return _run(join_prefixes, self._vectors.shape[0], rows, *matrices, wanted.floor)
+
+
+class Sweep:
+    """Every query against every target: common terms as dense columns, the others as lists."""
+
+    def __init__(self, queries: Matrix, targets: Matrix) -> None:
+        from engine.similarity.kernels import GROUP, LEVELS
+
+        self._queries, self._targets = queries, targets
+        height, width = targets.shape
+        by_term = targets.tocsc()
+        common = (np.diff(by_term.indptr) > height / DENSE_SHARE).nonzero()[0]
+        self._slots = np.full(width, -1, np.int32)
+        self._slots[common] = np.arange(len(common))
+        self._columns = np.zeros((len(common), -(-height // GROUP) * GROUP), np.uint16)
+        for column, term in zip(self._columns, common.tolist(), strict=True):
+            entries = slice(by_term.indptr[term], by_term.indptr[term + 1])
+            levels = np.ceil(by_term.data[entries] * LEVELS)
+            column[by_term.indices[entries]] = np.minimum(levels, LEVELS)
+        self._lists = by_term.indptr, by_term.indices, by_term.data.astype(np.float32)
+
+    def __call__(self, rows: Ints, wanted: Wanted) -> tuple[int, Pairs]:
+        from engine.similarity.kernels import sweep
+
+        k = min(int(wanted.k), self._targets.shape[0])
+        matrices = _triple(self._queries), _triple(self._targets), self._lists
+        cut = k, wanted.floor, float(wanted.ceiling), wanted.later_only
+        return _run(sweep, k, rows, *matrices, self._slots, self._columns, *cut)
+
+
+def _prefixes(rows: Matrix, ranks: Ints, first_shared: int, floor: float) -> _Triple:
+    """The size of each row's prefix, and the entries' ranks and bounds; see join_prefixes."""
+    rows = csr_matrix((rows.data, ranks.take(rows.indices), rows.indptr), shape=rows.shape)
+    rows.sort_indices()
+    before = np.zeros(rows.nnz + 1)
+    np.square(rows.data).cumsum(out=before[1:])
+    rest = np.repeat(before[rows.indptr[1:]] + _SQUARE_SLACK, np.diff(rows.indptr)) - before[:-1]
+    kept = ((rest >= (floor - TIE_MARGIN) ** 2) & (rows.indices >= first_shared)).nonzero()[0]
+    bounds = np.empty(len(kept), np.complex64)
+    bounds.real = weights = rows.data[kept]
+    bounds.imag = np.sqrt(rest[kept] - np.square(weights))
+    return np.diff(kept.searchsorted(rows.indptr)), rows.indices[kept], bounds
+
+
+def _triple(matrix: "csr_matrix[Any] | csc_matrix[Any]") -> _Triple:
+    return matrix.indptr, matrix.indices, matrix.data
+
+
+def _run(
+    kernel: Callable[..., tuple[int, int]], most_a_query: int, rows: Ints, *arguments: object
+) -> tuple[int, Pairs]:
+    room = min(PAIRS_A_BLOCK + most_a_query, len(rows) * most_a_query)
+    queries, targets, scores = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
+    done, count = kernel(rows, *arguments, PAIRS_A_BLOCK, (queries, targets, scores))
+    return done, Pairs(queries[:count], targets[:count], scores[:count]).ranked()
