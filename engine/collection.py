@@ -4,15 +4,18 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from engine.analysis import Analyzer
-from engine.errors import CollectionError
+from engine.errors import CollectionError, StorageError
 from engine.settings import Settings
 from engine.storage.database import Database
 from engine.storage.state import State, create_state, read_state
 from engine.storage.transaction import Transaction
 from engine.weighting import Weighting
+
+if TYPE_CHECKING:
+    from engine.cluster import Cluster
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +29,10 @@ class Rules:
 
 @lru_cache(maxsize=16)
 def rules_for(stored_settings: str) -> Rules:
-    settings = Settings.from_json(stored_settings)
+    try:
+        settings = Settings.from_json(stored_settings)
+    except (ValueError, TypeError, KeyError) as error:
+        raise StorageError(f"the collection's settings are damaged: {error}") from None
     return Rules(settings, Analyzer(settings), Weighting(settings.tf, settings.idf))
 
 
@@ -42,6 +48,7 @@ class Store:
 
     def __init__(self, database: Database, requested: Mapping[str, Any]) -> None:
         self.database = database
+        self.cluster: Cluster | None = None
         self._requested = requested
         self._trusted_analyzer: str | None = None
 

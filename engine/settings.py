@@ -51,9 +51,7 @@ class Settings:
     @classmethod
     def from_json(cls, stored: str) -> "Settings":
         values = json.loads(stored)
-        if isinstance(values["stop_words"], list):
-            values["stop_words"] = tuple(values["stop_words"])
-        return cls(**values)
+        return cls(**requested_settings(values))
 
     def require(self, requested: Mapping[str, Any]) -> None:
         """Raise unless these settings agree with all that was requested."""

@@ -15,7 +15,7 @@ LAYERS = [
     {"similarity"},
     {"sources", "indexing", "search"},
     {"collection"},
-    {"analysis", "weighting", "storage", "compiling"},
+    {"analysis", "weighting", "storage", "compiling", "cluster"},
     {"settings"},
     {"parts"},
     {"documents", "languages", "results", "counts"},

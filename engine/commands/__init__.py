@@ -5,6 +5,7 @@ Nothing here imports numpy or SQLAlchemy until a command runs, so that --help is
 
 import gc
 import os
+import signal
 import sys
 
 
@@ -13,9 +14,22 @@ def main() -> None:
     gc.disable()
     # termdex makes no BLAS call that threads would help, and starting them takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from engine.commands.app import run
+    interrupts = []
 
+    def interrupt(*_: object) -> None:
+        interrupts.append(True)
+        raise KeyboardInterrupt
+
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, interrupt)
     try:
+        from engine.commands.app import run
+
         run(sys.argv[1:])
+    except (KeyboardInterrupt, Exception):
+        # Inside an import or a driver, Ctrl-C can come out as any error.
+        if interrupts:
+            sys.exit(130)
+        raise
     finally:
         gc.freeze()

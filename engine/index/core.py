@@ -21,12 +21,17 @@ class Core:
         create: bool = True,
         memory_limit: int = DEFAULT_MEMORY_LIMIT,
         threads: int | None = None,
+        cluster: str | None = None,
         **settings: Any,
     ) -> None:
         if threads is not None and threads < 1:
             raise InputError(f"threads must be 1 or more, not {threads!r}")
         requested = requested_settings(settings)
         self._store = Store(open_database(database, schema), requested)
+        if cluster is not None:
+            from engine.cluster import Cluster
+
+            self._store.cluster = Cluster(cluster)
         self._searcher = Searcher(self._store, memory_limit, threads)
         self._known_rules: tuple[tuple[int, int], Rules] | None = None
         try:
@@ -73,6 +78,8 @@ class Core:
         """Free the connections and the memory. An Engine that the caller gave stays usable."""
         self._searcher.release()
         self._store.database.close()
+        if self._store.cluster is not None:
+            self._store.cluster.close()
 
     def __len__(self) -> int:
         with self._store.reading() as collection:

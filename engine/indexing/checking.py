@@ -27,6 +27,8 @@ def find_problems(collection: Collection) -> list[str]:
         problems.extend(islice(_Check(collection).problems(), MAX_PROBLEMS))
     except StorageError as error:
         problems.append(str(error))
+    except (ArithmeticError, LookupError, MemoryError, TypeError, ValueError) as error:
+        problems.append(f"a stored value is impossible ({type(error).__name__}: {error})")
     return problems
 
 
@@ -64,6 +66,8 @@ class _Check:
 
     def problems(self) -> Iterator[str]:
         transaction, state = self._transaction, self._state
+        yield from transaction.file_problems()
+        yield from self._check_layout()
         references = np.zeros(state.next_term, np.int64)
         for stored in terms.in_range(transaction, 0, state.next_term):
             references[stored.ids] = stored.references
@@ -86,6 +90,20 @@ class _Check:
         if (rows := documents.count(transaction)) != self._totals["documents"]:
             yield f"{rows - self._totals['documents']} documents are in no segment"
 
+    def _check_layout(self) -> Iterator[str]:
+        state, spans = self._state, segments.spans(self._transaction)
+        edges = [
+            0,
+            *(edge for span in spans for edge in (span.start, span.stop)),
+            state.next_document,
+        ]
+        if edges != sorted(edges) or any(span.id >= state.next_segment for span in spans):
+            yield "the segments overlap, or reach beyond the collection's counters"
+        if strays := postings.count_outside(self._transaction, [span.id for span in spans]):
+            yield f"{strays} blocks of postings belong to no segment"
+        if abs(state.documents - state.reference_documents) > state.changes:
+            yield "the count of changes is less than the change in the number of documents"
+
     def _recount(self, span: segments.Span, parts: list[CountedDocuments]) -> Iterator[str]:
         """Analyse a segment's texts again. Appends their stored counts to `parts`."""
         transaction, state = self._transaction, self._state
@@ -93,6 +111,8 @@ class _Check:
         for page in documents.in_range(transaction, span.start, span.stop):
             for document_id in _miscounted(self._collection, vocabulary, page):
                 yield f"the term counts of {document_id!r} do not match its text"
+            for document in page:
+                document.to_document()  # raises if its JSON is damaged
             rows = codec.unpack_rows([document.counts for document in page], state.next_term)
             parts.append(CountedDocuments(np.array([each.number for each in page]), (), rows))
             np.add.at(self._frequencies, rows.keys, 1)
@@ -131,7 +151,7 @@ class _Check:
 
     def _check_terms(self) -> Iterator[str]:
         weighting = self._collection.rules.weighting
-        for stored in terms.in_range(self._transaction, 0, self._state.next_term):
+        for stored in terms.in_range(self._transaction, -documents.NO_END, documents.NO_END):
             self._totals["terms"] += len(stored.ids)
             counted = self._frequencies[stored.ids]
             for at in ((counted != stored.frequencies) | (counted == 0)).nonzero()[0].tolist():

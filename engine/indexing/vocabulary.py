@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.analysis import Analyzer
+from engine.collection import rules_for
 from engine.counts import CountRows, Ints, offsets_of, ranges
+from engine.errors import TermdexError
 from engine.indexing.numbering import CompiledNumbering, Lines, Numbered, Numbering
 from engine.storage.terms import Terms
 
@@ -53,6 +55,25 @@ class _Expansion:
         return Tokens(self._values.take(ranges(starts, offsets)), sizes)
 
 
+class Analysed(NamedTuple):
+    """A batch analysed on its own, with words and terms numbered for it alone."""
+
+    tokens: Tokens
+    words: list[str]
+    word_terms: _Expansion
+    terms: list[str]
+
+
+def analyse(settings: str, version: str, contents: list[bytes]) -> Analysed:
+    """A pure function, for a cluster's workers."""
+    analyzer = rules_for(settings).analyzer
+    if analyzer.version != version:
+        raise TermdexError(f"a worker has {analyzer.version}; install {version} on every machine")
+    vocabulary = Vocabulary(analyzer, 0, compiled=True)
+    tokens = vocabulary.tokenize(contents)
+    return Analysed(tokens, vocabulary._words, vocabulary._word_terms, vocabulary._terms)
+
+
 class Vocabulary:
     """The strings of one segment. It is dropped with the segment, which bounds its memory."""
 
@@ -91,6 +112,15 @@ class Vocabulary:
             self._learn(chunks.new)
         return self._chunk_words.apply(Tokens(chunks.numbers, np.diff(chunks.offsets)))
 
+    def adopt(self, analysed: Analysed) -> Tokens:
+        """What tokenize() would give for the same texts."""
+        words = self._word_numbering.number(Lines.joining([" ".join(analysed.words).encode()]))
+        new = (words.numbers >= len(self._words)).nonzero()[0]
+        terms = analysed.word_terms.apply(Tokens(new, np.ones(len(new), np.int64)))
+        names = [analysed.terms[number] for number in terms.numbers.tolist()]
+        self._add_words(_strings(words.new), names, terms.sizes.tolist())
+        return Tokens(words.numbers.take(analysed.tokens.numbers), analysed.tokens.sizes)
+
     def count_terms(self, words: Tokens, look_up: Callable[[list[str]], Terms]) -> CountRows:
         """By term id: the stored one, which `look_up` finds, or else the next free one."""
         terms = self._word_terms.apply(words)
@@ -114,9 +144,11 @@ class Vocabulary:
         words = self._word_numbering.number(Lines.splitting(self._analyzer.word_lines(chunks)))
         self._chunk_words.extend(words.numbers, words.offsets)
         new_words = _strings(words.new)
-        self._words += new_words
-        self._occurrences = np.concatenate([self._occurrences, np.zeros(len(new_words), np.int64)])
-        terms, sizes = self._analyzer.terms_of_each(new_words)
+        self._add_words(new_words, *self._analyzer.terms_of_each(new_words))
+
+    def _add_words(self, words: list[str], terms: list[str], sizes: list[int]) -> None:
+        self._words += words
+        self._occurrences = np.concatenate([self._occurrences, np.zeros(len(words), np.int64)])
         self._word_terms.extend(self._number_terms(terms), offsets_of(sizes))
 
     def _number_terms(self, terms: list[str]) -> Ints:

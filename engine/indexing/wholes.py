@@ -52,7 +52,7 @@ def find(collection: Collection, document_id: str) -> StoredDocument | None:
 
 def whole_documents(collection: Collection) -> Iterator[list[StoredDocument]]:
     """All of them, a page at a time, in the order in which they were written."""
-    pages = documents.in_range(collection.transaction, 0, documents.NO_END)
+    pages = documents.in_range(collection.transaction, -documents.NO_END, documents.NO_END)
     if collection.rules.settings.split == "none":
         yield from pages
         return

@@ -1,10 +1,11 @@
 """One write transaction: adds, replacements and removals, in bounded memory."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from engine.indexing.backlog import Backlog
 from engine.indexing.batch import Batch
 from engine.indexing.draft import Draft
 from engine.indexing.numbering import CompiledNumbering
+from engine.indexing.vocabulary import Analysed, analyse
 from engine.parts import parent_id
 from engine.results import Changes
 from engine.storage import documents
@@ -40,7 +42,7 @@ def writing(store: Store) -> Iterator["Writer"]:
 @contextmanager
 def writer_for(collection: Collection, store: Store) -> Iterator["Writer"]:
     with closing(Backlog()) as backlog:
-        writer = Writer(collection, backlog, overlap=store.database.concurrent)
+        writer = Writer(collection, backlog, store)
         yield writer
         writer.finish()
 
@@ -52,12 +54,21 @@ def optimize(store: Store) -> None:
     store.database.vacuum()
 
 
+class _Prepared(NamedTuple):
+    batch: Batch
+    #: What is stored of it, and for each row the position of its document in the batch.
+    rows: Batch
+    owners: Sequence[int]
+    analysis: Future[Analysed] | None
+
+
 class Writer:
-    def __init__(self, collection: Collection, backlog: Backlog, *, overlap: bool) -> None:
+    def __init__(self, collection: Collection, backlog: Backlog, store: Store) -> None:
         self.changes = Changes()
         self._collection = collection
         self._backlog = backlog
-        self._overlap = overlap
+        self._overlap = store.database.concurrent
+        self._cluster = store.cluster
         self._compiled = False
         self._open_draft: Draft | None = None
         # In a collection that was empty, only an id whose hash was seen can be stored already.
@@ -71,8 +82,7 @@ class Writer:
 
     def add(self, batches: Iterable[Batch], may_replace: MayReplace | None = None) -> None:
         """Batches hold whole documents, and `changes` counts those, also where they are split."""
-        split = self._collection.rules.settings.split
-        prepared = ((batch, *wholes.split_batch(batch, split)) for batch in batches)
+        prepared = map(self._prepare, batches)
         ahead = deque(islice(prepared, COMPILED_FROM_BATCHES))
         self._compiled = len(ahead) >= (
             2 if CompiledNumbering.is_loaded() else COMPILED_FROM_BATCHES
@@ -81,17 +91,22 @@ class Writer:
             self._backlog.start()
         with ThreadPoolExecutor(1, "termdex-tokenize") as pool:
             while ahead:
-                (batch, rows, owners), draft = ahead.popleft(), self._draft()
-                ahead.extend(islice(prepared, 0 if ahead else 1))
-                tokens = draft.vocabulary.tokenize(rows.contents)
+                (batch, rows, owners, analysis), draft = ahead.popleft(), self._draft()
+                ahead.extend(islice(prepared, 1 if analysis or not ahead else 0))
+                vocabulary = draft.vocabulary
+                tokens = (
+                    vocabulary.adopt(analysis.result())
+                    if analysis
+                    else vocabulary.tokenize(rows.contents)
+                )
                 if stored := self._stored(batch.ids):
                     written = self._make_room(draft, batch, stored, may_replace)
                     kept = [row for row, owner in enumerate(owners) if owner in written]
                     rows, tokens = rows.take(kept), tokens.take(kept)
                 else:
                     self.changes.added += len(batch)
-                if ahead:
-                    draft.vocabulary.look_ahead(ahead[0][1].contents, pool)
+                if ahead and not analysis:
+                    vocabulary.look_ahead(ahead[0].rows.contents, pool)
                 if rows:
                     draft.add(rows, tokens)
 
@@ -116,6 +131,14 @@ class Writer:
         segments.merge_latest(collection)
         collection.state.generation += 1
         write_state(collection.transaction, collection.state)
+
+    def _prepare(self, batch: Batch) -> _Prepared:
+        rules, analysis = self._collection.rules, None
+        rows, owners = wholes.split_batch(batch, rules.settings.split)
+        if self._cluster is not None:
+            task = (self._collection.state.settings, rules.analyzer.version, rows.contents)
+            analysis = self._cluster.executor().submit(analyse, *task)
+        return _Prepared(batch, rows, owners, analysis)
 
     def _refuse_parts(self, ids: list[str]) -> None:
         for part in documents.with_ids(self._collection.transaction, ids):

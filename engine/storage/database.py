@@ -1,11 +1,13 @@
 """A database that holds, or may come to hold, one collection: its transactions and its schema."""
 
 import logging
+import os
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
+from weakref import WeakSet
 
 from sqlalchemy import Connection, Engine, select
 from sqlalchemy.exc import DBAPIError
@@ -17,6 +19,7 @@ from engine.storage.transaction import Transaction
 log = logging.getLogger("termdex")
 
 _QUIET_WAIT_SECONDS = 1.0
+_OPEN: "WeakSet[Database]" = WeakSet()
 _REVISION = select(schema.alembic_version)
 
 
@@ -42,6 +45,7 @@ class Database(ABC):
         self._idle_probes: list[Any] = []
         self._turn: AbstractContextManager[object] = nullcontext()
         self._writing = threading.local()
+        _OPEN.add(self)
 
     def exists(self) -> bool:
         """Whether the tables are there. Raises if the database holds something else."""
@@ -193,3 +197,14 @@ class Database(ABC):
     @abstractmethod
     def vacuum(self) -> None:
         """Give back the space of deleted rows."""
+
+
+def _close_before_fork() -> None:
+    """A connection must not cross a fork. Both sides reconnect when they next need to."""
+    for database in list(_OPEN):
+        if database.concurrent:
+            database.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_close_before_fork)

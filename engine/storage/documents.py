@@ -8,6 +8,7 @@ from sqlalchemy import ClauseElement, bindparam, delete, func, select, update
 
 from engine.counts import CountRows, Ints
 from engine.documents import Document, decode_metadata, decode_sections, indexed_content
+from engine.errors import StorageError
 from engine.storage import codec
 from engine.storage.schema import documents
 from engine.storage.state import State
@@ -49,13 +50,11 @@ class StoredDocument(NamedTuple):
         return indexed_content(self.title, self.text)
 
     def to_document(self) -> Document:
-        return Document(
-            self.id,
-            self.text,
-            self.title or "",
-            decode_metadata(self.metadata),
-            decode_sections(self.sections),
-        )
+        try:
+            metadata, sections = decode_metadata(self.metadata), decode_sections(self.sections)
+        except (ValueError, TypeError):
+            raise StorageError(f"the metadata of {self.id!r} is damaged; add it again") from None
+        return Document(self.id, self.text, self.title or "", metadata, sections)
 
 
 class CountedDocuments(NamedTuple):
@@ -130,6 +129,8 @@ def _numbered(transaction: Transaction, statement: ClauseElement, numbers: Ints)
 
 def _counted(found: list[Row], state: State) -> CountedDocuments:
     rows = codec.unpack_rows([row[2] for row in found], state.next_term)
+    if rows.counts.max(initial=0) > state.tokens:
+        raise codec.damaged("a document counts more words than the collection has")
     return CountedDocuments(
         np.array([row[0] for row in found], np.int64),
         [row[1] for row in found],

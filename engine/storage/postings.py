@@ -6,7 +6,7 @@ The key is `segment << 32 | term`, so a write appends to the table and a merge d
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import BigInteger, bindparam, delete, func, literal_column, select
 
 from engine.counts import CountRows, Ints, offsets_of, row_slices
 from engine.storage import codec
@@ -19,6 +19,11 @@ _KEYS_A_STATEMENT = 100_000
 
 _BY_KEY = select(postings).where(AmongKeys(postings.c.block))
 _IN_RANGE = paged(select(postings))
+_COUNT_OUTSIDE = (
+    select(func.count())
+    .select_from(postings)
+    .where(~AmongKeys(literal_column(f"(block >> {_TERM_BITS})", BigInteger)))
+)
 _DELETE = delete(postings).where(postings.c.block.between(bindparam("first"), bindparam("last")))
 
 
@@ -30,6 +35,11 @@ def insert(transaction: Transaction, segment: int, term_ids: Ints, blobs: list[b
 def remove(transaction: Transaction, first_segment: int, last_segment: int) -> None:
     last = (last_segment + 1 << _TERM_BITS) - 1
     transaction.execute(_DELETE, first=first_segment << _TERM_BITS, last=last)
+
+
+def count_outside(transaction: Transaction, segments: Sequence[int]) -> int:
+    """How many blocks belong to none of these segments."""
+    return int(transaction.rows(_COUNT_OUTSIDE, keys=segments)[0][0])
 
 
 def of_terms(

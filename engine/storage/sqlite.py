@@ -4,11 +4,13 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, StaticPool, Table, create_engine
+from sqlalchemy import URL, Connection, Engine, NullPool, StaticPool, Table, create_engine
 
 from engine.errors import StorageError
 from engine.storage.database import Database
@@ -37,10 +39,15 @@ class SqliteDatabase(Database):
         in_memory = location == ":memory:" or url.query.get("mode") == "memory"
         self.path = None if in_memory else Path(location).absolute()
         self.name = str(self.path or ":memory:")
-        owned = isinstance(target, URL)
-        super().__init__(_engine(url, in_memory) if owned else target, owned=owned)  # type: ignore[arg-type]
+        self._read_only = (
+            self.path is not None and not self._is_absent() and not _writable(self.path)
+        )
+        if isinstance(target, Engine):
+            super().__init__(target, owned=False)
+        else:
+            super().__init__(self._own_engine(url), owned=True)
+        self.concurrent = not in_memory and not self._read_only
         if in_memory:
-            self.concurrent = False
             self._turn = threading.RLock()
 
     def owns(self, path: str) -> bool:
@@ -51,6 +58,28 @@ class SqliteDatabase(Database):
         with self._turn, self._translating_errors(), self._engine.connect() as connection:
             self._run_when_free(connection, "VACUUM")
             self._run_when_free(connection, "PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _own_engine(self, url: URL) -> Engine:
+        options: dict[str, Any] = {"max_overflow": -1}
+        if self.path is None:
+            options = {"poolclass": StaticPool}
+        elif self._read_only:
+            options = {"poolclass": NullPool, "creator": partial(_open_read_only, self.path)}
+        arguments = {"check_same_thread": False, "timeout": _BUSY_SECONDS}
+        return create_engine(url, isolation_level="AUTOCOMMIT", connect_args=arguments, **options)
+
+    def reading(self) -> AbstractContextManager[Transaction]:
+        return self._unlocked_reading() if self._read_only else super().reading()
+
+    @contextmanager
+    def _unlocked_reading(self) -> Iterator[Transaction]:
+        """A reader that cannot lock cannot keep the file's owner from changing it meanwhile."""
+        assert self.path is not None
+        before = self.path.stat().st_mtime_ns
+        with super().reading() as transaction:
+            yield transaction
+        if self.path.stat().st_mtime_ns != before:
+            raise StorageError(f"{self.name} changed while it was read without a lock; try again")
 
     def _is_absent(self) -> bool:
         if self.path and os.path.isdir(self.path):  # noqa: PTH112 - Path.is_dir raises if denied
@@ -69,6 +98,8 @@ class SqliteDatabase(Database):
             self._run_when_free(connection, "PRAGMA journal_mode = WAL")
 
     def _begin(self, connection: Connection, *, write: bool) -> Transaction:
+        if write and self._read_only:
+            raise StorageError(f"cannot write to {self.name}: it or its folder is read-only")
         if write and not connection.info.get("termdex_tuned"):
             for pragma in _CONNECTION_PRAGMAS:
                 self._run_when_free(connection, f"PRAGMA {pragma}")
@@ -96,14 +127,17 @@ def _ran(cursor: Any, statement: str) -> bool:
     return True
 
 
-def _engine(url: URL, in_memory: bool) -> Engine:
-    pooling: dict[str, Any] = {"poolclass": StaticPool} if in_memory else {"max_overflow": -1}
-    return create_engine(
-        url,
-        isolation_level="AUTOCOMMIT",
-        connect_args={"check_same_thread": False, "timeout": _BUSY_SECONDS},
-        **pooling,
-    )
+def _writable(path: Path) -> bool:
+    """The folder counts too, since the log is a file beside the database."""
+    effective = os.access in os.supports_effective_ids
+    real = path.resolve()
+    return all(os.access(each, os.W_OK, effective_ids=effective) for each in (real, real.parent))
+
+
+def _open_read_only(path: Path) -> sqlite3.Connection:
+    """With no log there and no way to make one, SQLite reads a WAL file only as immutable."""
+    mode = "mode=ro" if Path(f"{path.resolve()}-wal").exists() else "immutable=1"
+    return sqlite3.connect(f"{path.as_uri()}?{mode}", uri=True, check_same_thread=False)
 
 
 class _SqliteTransaction(Transaction):
@@ -118,6 +152,10 @@ class _SqliteTransaction(Transaction):
             "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"
         )
         return {name for (name,) in listed if not name.startswith("sqlite_")}
+
+    def file_problems(self) -> list[str]:
+        found = self._cursor.execute("PRAGMA integrity_check(10)").fetchall()
+        return [f"SQLite reports: {problem}" for (problem,) in found if problem != "ok"]
 
     def size_in_bytes(self) -> int:
         pages = "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()"

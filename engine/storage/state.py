@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import bindparam, delete, select, update
 
+from engine.errors import StorageError
 from engine.storage.schema import collection, documents, postings, segments, spellings, terms
 from engine.storage.transaction import Transaction
 
@@ -52,8 +53,11 @@ def read_state(transaction: Transaction) -> State | None:
     rows = transaction.rows(_READ)
     if not rows:
         return None
-    stored = json.loads(rows[0][0])
-    analyzer = stored.pop("analyzer")
+    try:
+        stored = json.loads(rows[0][0])
+        analyzer = stored.pop("analyzer")
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise StorageError(f"the collection's settings are damaged: {error}") from None
     return State(json.dumps(stored), analyzer, *rows[0][1:])
 
 

@@ -65,6 +65,10 @@ class Transaction(ABC):
     @abstractmethod
     def table_names(self) -> set[str]: ...
 
+    def file_problems(self) -> list[str]:
+        """Damage below the level of rows, where the database can look for it."""
+        return []
+
     @abstractmethod
     def size_in_bytes(self) -> int: ...
 

@@ -1,0 +1,1 @@
+"""Killing writers and racing them. `python -m tests.faults` runs the long form."""
