@@ -50,7 +50,7 @@ def test_indexing_survives_the_loss_of_a_worker(place, dask, collection, monkeyp
     assert index.check() == []
     with Index(":memory:", **settings) as local:
         local.add(collection)
-        assert index.similar("d1") == local.similar("d1")
+        assert index.search(collection[1].text) == local.search(collection[1].text)
 
 
 def test_an_absent_scheduler_is_named(monkeypatch):
