@@ -18,8 +18,10 @@ COMMANDS = {
         "similar": "searching",
         "show": "inspecting",
         "remove": "removing",
+        "serve": "serving",
     },
     "Compare": {"duplicates": "comparing", "neighbors": "comparing", "match": "comparing"},
+    "Learn": {"classify": "learning", "embed": "learning", "baseline": "learning"},
     "Inspect": {
         "keywords": "describing",
         "vector": "describing",
