@@ -6,9 +6,9 @@ Each method imports what it uses, because a search should not wait for scipy.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from engine.documents import Document
 from engine.errors import DocumentNotFoundError, InputError
@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from engine.similarity.blocks import Progress, Workers
     from engine.similarity.matrices import LabelledMatrix
     from engine.similarity.results import Keyword, Match, Pair, Vector
+    from engine.similarity.review import Review
     from engine.similarity.vectors import Vectors
+    from engine.sources.report import IndexReport
 
 
 class Similarity(Core):
@@ -134,19 +136,20 @@ class Similarity(Core):
             return one_to_one_matches(vectors, given, min_score, workers)
         return best_matches(vectors, given, k, min_score, workers)
 
-    def captioned(
-        self,
-        rows: Iterable[dict[str, Any]],
-        fields: Sequence[str] = (),
-        outside: Mapping[str, Document] | None = None,
-    ) -> Iterator[dict[str, Any]]:
-        """Rows with an `id`, or an `a` and a `b`, and now with those documents' titles and fields.
+    def read_records(
+        self, paths: Iterable[str | os.PathLike[str]]
+    ) -> tuple[list[Document], IndexReport]:
+        """The documents that `add_paths` would index, for `match`, and what could not be read."""
+        from engine.similarity.outside import read_records
 
-        `outside` holds the records that `a` names, if they are not in the collection.
-        """
-        from engine.similarity.review import captioned
+        given = [paths] if isinstance(paths, str | os.PathLike) else paths
+        return read_records([os.fspath(path) for path in given])
 
-        return captioned(self._store, rows, fields, outside)
+    def review(self, fields: Sequence[str] = (), *, parts: bool = False) -> Review:
+        """Turns groups, pairs and matches into tables with titles and these metadata fields."""
+        from engine.similarity.review import Review
+
+        return Review(self._store, fields, parts and self.settings.split != "none")
 
     def matrix(self, *, parts: bool = False) -> LabelledMatrix:
         """A scipy CSR matrix with rows of unit length, the rows' ids and the columns' terms."""

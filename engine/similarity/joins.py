@@ -20,12 +20,15 @@ from engine.similarity.vectors import Matrix
 PAIRS_A_BLOCK = 1 << 19
 # scipy does this many multiplications in about the time that it takes to load numba.
 SMALL_JOB = 100_000_000
+SMALL_PREFIX_JOB = 40_000_000
 # A term in more than one of this many targets is quicker to add as a dense column.
 DENSE_SHARE = 16
 # What a cell of a dense product costs scipy, in multiplications.
 _CELL_COST = 6
 # Covers the rounding of a running sum of squares over many rows.
 _SQUARE_SLACK = 1e-8
+# Covers the rounding of a float32 bound.
+_BOUND_SLACK = 1e-6
 
 _Triple = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
 
@@ -93,8 +96,7 @@ class Product:
     def __call__(self, rows: Ints, wanted: Wanted) -> tuple[int, Pairs]:
         height = self._by_term.shape[1]
         rows = rows[: PAIRS_A_BLOCK // max(height, 1) + 1]
-        scores = (self._queries[rows] @ self._by_term).toarray().round(SCORE_DECIMALS)
-        np.minimum(scores, 1.0, out=scores)
+        scores = _rounded((self._queries[rows] @ self._by_term).toarray())
         scores[scores >= wanted.ceiling] = 0
         if wanted.later_only:
             scores[np.arange(height) <= rows[:, None]] = 0
@@ -126,17 +128,35 @@ class Prefixes:
         sizes, terms, bounds = map(np.concatenate, zip(*slices, strict=True))
         self._by_row = csr_matrix((bounds, terms, offsets_of(sizes)), shape=vectors.shape)
         self._by_term = self._by_row.tocsc()
+        self._is_small = self.cost() <= SMALL_PREFIX_JOB
 
     def cost(self) -> float:
-        """Each meeting in a list tests a bound, and about one in ten goes on to a whole row."""
+        """In multiplications, as measured. Some meetings in a list go on to read a whole row."""
         meetings = np.square(np.diff(self._by_term.indptr), dtype=np.float64).sum()
-        return float(meetings * (1 + self._vectors.nnz / self._vectors.shape[0] / 10))
+        return float(meetings * (3 + self._vectors.nnz / self._vectors.shape[0] / 4))
 
     def __call__(self, rows: Ints, wanted: Wanted) -> tuple[int, Pairs]:
+        if self._is_small:
+            return self._without_compiler(rows, wanted.floor)
         from engine.similarity.kernels import join_prefixes
 
         matrices = _triple(self._vectors), _triple(self._by_row), _triple(self._by_term)
         return _run(join_prefixes, self._vectors.shape[0], rows, *matrices, wanted.floor)
+
+    def _without_compiler(self, rows: Ints, floor: float) -> tuple[int, Pairs]:
+        """The product's real part sums the bounds at all shared terms, so it is a bound too."""
+        bounds = (self._by_row[rows].conj() @ self._by_term.T).tocoo()
+        queries = rows[bounds.row]
+        likely = (bounds.col > queries) & (bounds.data.real >= floor - _BOUND_SLACK)
+        queries, targets = queries[likely], bounds.col[likely]
+        offsets = self._vectors.indptr
+        entries = (offsets[queries + 1] - offsets[queries]).cumsum()
+        if len(entries) and entries[-1] > 4 * PAIRS_A_BLOCK:
+            rows = rows[rows <= queries[entries.searchsorted(4 * PAIRS_A_BLOCK)]]
+            queries, targets = queries[queries <= rows[-1]], targets[queries <= rows[-1]]
+        products = self._vectors[queries].multiply(self._vectors[targets])
+        scores = _rounded(np.asarray(products.sum(axis=1)).ravel())
+        return len(rows), Pairs(queries, targets, scores).take(scores >= floor).ranked()
 
 
 class Sweep:
@@ -179,6 +199,10 @@ def _prefixes(rows: Matrix, ranks: Ints, first_shared: int, floor: float) -> _Tr
     bounds.real = weights = rows.data[kept]
     bounds.imag = np.sqrt(rest[kept] - np.square(weights))
     return np.diff(kept.searchsorted(rows.indptr)), rows.indices[kept], bounds
+
+
+def _rounded(scores: Floats) -> Floats:
+    return np.minimum(scores.round(SCORE_DECIMALS), 1.0)
 
 
 def _triple(matrix: "csr_matrix[Any] | csc_matrix[Any]") -> _Triple:

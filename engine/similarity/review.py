@@ -1,4 +1,4 @@
-"""Tables for people to review: what a document is called, beside its id."""
+"""Tables for people to review: each id with its document's title and chosen fields beside it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -7,53 +7,101 @@ from typing import Any
 from engine.collection import Store
 from engine.documents import Document, decode_metadata
 from engine.parts import part_id
+from engine.similarity.results import Match, Pair
 from engine.storage import captions
 
-Row = dict[str, Any]
+Row = tuple[Any, ...]
 
 _ROWS_AT_ONCE = 20_000
 _OPENING_CHARACTERS = 80
 
 
-def captioned(
-    store: Store,
-    rows: Iterable[Row],
-    fields: Sequence[str],
-    outside: Mapping[str, Document] | None = None,
-) -> Iterator[Row]:
-    """Adds a title and the fields for each of a row's `id`, or its `a` and `b`.
+class Review:
+    """Rows stream, so titles are read as they are needed: one removed meanwhile is None."""
 
-    With `outside`, that is where `a` is found. A document removed meanwhile has blanks.
-    """
-    rows = iter(rows)
-    while batch := list(islice(rows, _ROWS_AT_ONCE)):
-        sides = ["id"] if "id" in batch[0] else ["a", "b"]
-        stored = sides if outside is None else ["b"]
-        found = _stored(store, {row[side] for row in batch for side in stored} - {None})
-        for side in sides:
-            known = found if outside is None or side == "b" else outside
-            prefix = "" if side == "id" else f"{side}_"
-            cells = {
-                name: _cells(known.get(name), prefix, fields, batch[0])
-                for name in {row[side] for row in batch}
-            }
-            batch = [row | cells[row[side]] for row in batch]
-        yield from batch
+    def __init__(self, store: Store, fields: Sequence[str], parts: bool) -> None:
+        self._store, self._parts = store, parts
+        self._fields = [field for field in dict.fromkeys(fields) if field != "title"]
+        self._blank = (None,) * (1 + len(self._fields))
+        #: The fields that no document in the rows so far has.
+        self.unseen_fields = set(self._fields)
 
+    def groups(self, groups: Iterable[Sequence[str]]) -> tuple[list[str], Iterator[Row]]:
+        rows = (
+            (number, "no" if place else "yes", member)
+            for number, group in enumerate(groups, 1)
+            for place, member in enumerate(group)
+        )
+        return ["group", "keep", "id", "title", *self._fields], self._captioned(rows, [2])
 
-def _cells(document: Document | None, prefix: str, fields: Sequence[str], taken: Row) -> Row:
-    cells: Row = {f"{prefix}title": document and (document.title or _opening(document.text))}
-    metadata = document.metadata if document else {}
-    for field in fields:
-        name = prefix + field
-        spelled = field if field in metadata else _spelled(field, metadata)
-        cells[f"field_{name}" if name in taken or name in cells else name] = metadata.get(spelled)
-    return cells
+    def pairs(self, pairs: Iterable[Pair]) -> tuple[list[str], Iterator[Row]]:
+        rows = ((*pair, rank) for rank, pair in enumerate(pairs, 1))
+        return self._header("score", "rank"), self._captioned(rows, [1, 0])
 
+    def neighbors(self, pairs: Iterable[Pair]) -> tuple[list[str], Iterator[Row]]:
+        def rows() -> Iterator[Row]:
+            last, rank = None, 0
+            for pair in pairs:
+                last, rank = pair.a, rank + 1 if pair.a == last else 1
+                yield (*pair, rank)
 
-def _spelled(field: str, metadata: Mapping[str, Any]) -> str:
-    """Two sheets seldom agree on the case of a heading."""
-    return next((name for name in metadata if name.strip().lower() == field.lower()), field)
+        return self._header("score", "rank"), self._captioned(rows(), [1, 0])
+
+    def matches(
+        self, matches: Iterable[Match], records: Iterable[Document]
+    ) -> tuple[list[str], Iterator[Row]]:
+        """Records are followed by position, because outside ids may repeat."""
+
+        def rows() -> Iterator[Row]:
+            cells, caption = map(self._cells, records), self._blank
+            for match in matches:
+                if match.rank in (None, 1):
+                    caption = next(cells)
+                yield (match.a, *caption, *match[1:])
+
+        header = self._header("score", "margin", "rank")
+        return header, self._captioned(rows(), [header.index("b")])
+
+    def _header(self, *figures: str) -> list[str]:
+        named = ["", *(f"_{name}" for name in ("title", *self._fields))]
+        return [*(side + name for side in "ab" for name in named), *figures]
+
+    def _captioned(self, rows: Iterator[Row], id_columns: list[int]) -> Iterator[Row]:
+        """The columns are listed from the right, so that an insertion moves none still to come."""
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+            cells = self._stored({row[at] for row in batch for at in id_columns} - {None})
+            for at in id_columns:
+                batch = [
+                    row[: at + 1] + cells.get(row[at], self._blank) + row[at + 1 :] for row in batch
+                ]
+            yield from batch
+
+    def _stored(self, ids: set[str]) -> dict[str, Row]:
+        """In a split collection, a whole document is known by its first part."""
+        with self._store.reading() as collection:
+            if collection is None:
+                return {}
+            wholes = collection.rules.settings.split != "none" and not self._parts
+            asked = {part_id(name, 1) if wholes else name: name for name in ids}
+            found = captions.with_ids(collection.transaction, list(asked))
+        return {
+            asked[name]: self._cells(Document(name, opening, title, decode_metadata(metadata)))
+            for name, title, metadata, opening in found
+        }
+
+    def _cells(self, document: Document) -> Row:
+        # Parts share their title, so only their words tell them apart.
+        title = None if self._parts else document.title
+        values = (self._value(field, document.metadata) for field in self._fields)
+        return (title or _opening(document.text), *values)
+
+    def _value(self, field: str, metadata: Mapping[str, Any]) -> Any:
+        """Two sheets seldom agree on the case of a heading."""
+        for name in (field, *metadata):
+            if name in metadata and name.strip().lower() == field.lower():
+                self.unseen_fields.discard(field)
+                return metadata[name]
+        return None
 
 
 def _opening(text: str) -> str:
@@ -61,19 +109,3 @@ def _opening(text: str) -> str:
     if len(words) <= _OPENING_CHARACTERS:
         return words
     return words[:_OPENING_CHARACTERS].rsplit(" ", 1)[0] + "..."
-
-
-def _stored(store: Store, ids: set[str]) -> dict[str, Document]:
-    """With only the opening of each text. A parent is known by its first part."""
-    with store.reading() as collection:
-        if collection is None:
-            return {}
-        names = {name: name for name in ids}
-        if collection.rules.settings.split != "none":
-            names |= {part_id(name, 1): name for name in ids}
-        found = captions.with_ids(collection.transaction, list(names))
-    # Sorted, so that a parent whose id is also that of another's part comes out as the parent.
-    return {
-        names[name]: Document(name, opening, title or "", decode_metadata(metadata))
-        for name, title, metadata, opening in sorted(found, key=lambda row: row[0])
-    }

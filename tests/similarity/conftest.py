@@ -5,11 +5,12 @@ import pytest
 from engine.similarity import blocks, joins, matching
 
 
-@pytest.fixture(params=["product", "prefixes", "sweep"])
+@pytest.fixture(params=["product", "prefixes", "compiled prefixes", "sweep"])
 def any_join(request, monkeypatch):
     """Keeps to one join, in blocks so small that a few dozen documents cross their boundaries."""
     monkeypatch.setattr(joins, "SMALL_JOB", math.inf if request.param == "product" else -1)
-    cost = -1 if request.param == "prefixes" else math.inf
+    monkeypatch.setattr(joins, "SMALL_PREFIX_JOB", 0 if request.param == "prefixes" else -2)
+    cost = -1 if "prefixes" in request.param else math.inf
     monkeypatch.setattr(joins.Prefixes, "cost", lambda self: cost)
     monkeypatch.setattr(joins, "PAIRS_A_BLOCK", 150)
     monkeypatch.setattr(joins, "DENSE_SHARE", 5)

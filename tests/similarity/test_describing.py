@@ -1,0 +1,86 @@
+"""Vectors and keywords."""
+
+import math
+
+import pytest
+
+from engine import Document, DocumentNotFoundError
+from tests.samples import documents
+
+HARBOUR = {"1": "tide report late", "2": "harbour crews late tide", "3": "late tide wrong chart"}
+
+
+def test_the_worked_examples(place, termdex, tmp_path):
+    place.open(normalize="none").add(documents(**HARBOUR))
+
+    def weights(name, tf, idf):
+        found = termdex("vector", name, "--tf", tf, "--idf", idf, "--json").json["weights"]
+        return {term: round(weight, 4) for term, weight in found.items()}
+
+    assert weights(1, "relative", "plain") == {"report": 0.3662, "tide": 0, "late": 0}
+    assert weights(2, "relative", "plain")["harbour"] == 0.2747
+    assert weights(1, "relative", "laplace") == {"report": 0.1352, "tide": -0.0959, "late": -0.0959}
+
+    words = ["tide", "late", "harbour", "crews", "wrong", "report", "chart"]
+    listed = tmp_path / "words.txt"
+    for saved in ("\n".join(words).encode(), ("\r\n".join(words) + "\r\n\r\n").encode("utf-16")):
+        listed.write_bytes(saved)
+        ran = termdex("vector", 1, "--tf=binary", "--idf=none", "--vocabulary", listed, "--json")
+        assert ran.json["vector"] == [1, 1, 0, 0, 0, 1, 0]
+
+
+def test_a_bag_of_words_counts_everything_and_forgets_order(place):
+    index = place.open(normalize="none")
+    text = "I am a cat, a Kit-I-am"
+    index.add(documents(a=text, b="the dog chased the cat", c="the cat chased the dog"))
+    counts = index.vector("a", tf="raw", idf="none").weights
+    assert counts == {"i": 2, "am": 2, "a": 2, "cat": 1, "kit": 1}
+    assert sum(counts.values()) == len(index.analyze(text))
+    assert index.vector("b") == index.vector("c")
+    assert list(index.pairs(1.0)) == [("b", "c", 1.0)]
+
+
+def test_texts_without_a_common_word_score_zero(place):
+    index = place.open()
+    index.add(documents(a="The inn is shut this week", b="Hotel staff are on holiday"))
+    assert [*index.similar("a"), *index.pairs(0), *index.neighbors()] == []
+
+
+def test_a_vocabulary_holds_words_as_people_write_them(sqlite_place):
+    index = sqlite_place.open(ngrams=2, tf="raw", idf="none")
+    index.add(documents(a="Green teas, green tea and max_size size agreed"))
+    words = ["Teas", "green tea", "black tea", "max_size", "agre", "", "teas"]
+    assert index.vector("a", vocabulary=words).vector == [2, 2, 0, 1, 1, 0, 2]
+    with pytest.raises(DocumentNotFoundError):
+        index.vector("b")
+
+
+def test_keywords_are_spelled_as_written_and_weigh_what_their_terms_do(place):
+    index = place.open()
+    text = "Running in Zürich: the runs, running and running. NASA uses C++ at max_size."
+    index.add([Document("a", text), *documents(b="it uses the size", c="c")])
+    found = index.keywords("a", k=20)
+    assert found[0] == ("running", pytest.approx(index.vector("a").weights["run"]))
+    assert {"Zürich", "NASA", "C++", "max_size"} < {word for word, _ in found}
+    assert not {"the", "in", "and", "at", "runs"} & {word.lower() for word, _ in found}
+    assert found == index.keywords(text=text, k=20)
+    assert index.keywords("a", k=2) == found[:2]
+
+
+def test_keywords_of_a_text_include_words_that_no_document_has(place):
+    index = place.open()
+    index.add(documents(a="tea", b="tea pot"))
+    assert index.keywords(text="the tea samovar") == [
+        ("samovar", pytest.approx(math.log(3) + 1)),
+        ("tea", 1.0),
+    ]
+    assert index.keywords(text="of the ...") == []
+
+
+@pytest.mark.parametrize(
+    "settings", [{"char_ngrams": 3}, {"ngrams": 2}, {"stop_words": "english"}, {"split": "line"}]
+)
+def test_keywords_are_words_under_any_settings(sqlite_place, settings):
+    index = sqlite_place.open(**settings)
+    index.add(documents(a="The samovar\nboils the tea, samovar", b="tea boils", c="tea"))
+    assert [word for word, _ in index.keywords("a")] == ["samovar", "boils", "tea"]
