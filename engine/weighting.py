@@ -1,4 +1,4 @@
-"""The TF-IDF formulas, and how far a norm computed from old frequencies can be off.
+"""The TF-IDF and BM25 formulas, and how far a norm computed from old frequencies can be off.
 
 Every idf has the form base(N) - discount(df). Norms are kept under reference frequencies that lag
 the live ones by a bounded amount; see "Exact scores after any write" in docs/architecture.md.
@@ -19,6 +19,10 @@ TOLERANCE = 0.05
 # Covers float32 storage and arithmetic in everything that only nominates candidates.
 _ROUNDING = 1e-4
 
+# Robertson's values, which are also Lucene's and FTS5's.
+BM25_K1 = 1.2
+BM25_B = 0.75
+
 
 @dataclass(frozen=True, slots=True)
 class Weighting:
@@ -37,6 +41,12 @@ class Weighting:
 
     def idf(self, documents: int, frequencies: Ints) -> Floats:
         return self.base(documents) - self.discount(frequencies)
+
+    def query_weights(self, amounts: Floats, idf: Floats) -> Floats:
+        """What to multiply a document's tf by, so that the sum over its norm is the cosine."""
+        vector = amounts * idf
+        weights: Floats = vector * idf / (np.sqrt(np.square(vector).sum()) or 1)
+        return weights
 
     def base(self, documents: int) -> float:
         if self.idf_kind == "none":
@@ -67,6 +77,23 @@ class Weighting:
             return 0.0
         moved = abs(self.base(documents) - self.base(reference_documents))
         return TOLERANCE + math.ceil(moved * 100) / 100
+
+
+def bm25_idf(documents: int, frequencies: Ints) -> Floats:
+    """Above zero even for a term that every document has."""
+    idf: Floats = np.log1p((documents - frequencies + 0.5) / (frequencies + 0.5))
+    return idf
+
+
+def bm25_saturations(lengths: Ints | Floats, average_length: float) -> Floats:
+    """For each document, the count at which a term earns half of its weight."""
+    saturations: Floats = lengths * (BM25_K1 * BM25_B / (average_length or 1))
+    return saturations + BM25_K1 * (1 - BM25_B)
+
+
+def bm25_tf(counts: Ints, saturations: Floats) -> Floats:
+    """Between 0 and 1."""
+    return counts / (counts + saturations)
 
 
 def norm_bounds(squares: Floats, tf_squares: Floats, slack: float) -> tuple[Floats, Floats]:

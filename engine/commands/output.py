@@ -42,9 +42,13 @@ def note(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def say(text: str) -> None:
+def encodable(text: str) -> str:
     encoding = sys.stdout.encoding or "utf-8"
-    print(printable(text).encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    return text.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def say(text: str) -> None:
+    print(encodable(printable(text)), flush=True)
 
 
 def print_json(result: dict[str, Any]) -> None:

@@ -1,27 +1,93 @@
 """search and similar."""
 
 import os
-import shutil
-import sys
-import textwrap
+import re
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from engine.commands import output
-from engine.commands.options import Csv, Db, Json, K, MinScore, Schema, open_index
+from engine.commands.cards import print_results
+from engine.commands.options import (
+    Csv,
+    Db,
+    Expand,
+    Explain,
+    Json,
+    K,
+    MinScore,
+    Schema,
+    Scoring,
+    Where,
+    complete_field,
+    complete_word,
+    open_index,
+)
 from engine.errors import InputError
-from engine.search.results import DetailedHit, Results
+from engine.results import Hit
+from engine.search.results import Results
 
-_MAX_WIDTH = 100
+_BATCHES = "Many queries"
+# Stands before a query word that starts with a hyphen. No argument can hold it.
+_NOT_AN_OPTION = "\0"
+
+
+class QueryCommand(TyperCommand):
+    """Takes -word for an excluded word, where other commands see a row of short options."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        valued = {
+            name for each in self.params if not getattr(each, "is_flag", True) for name in each.opts
+        }
+        marked = [
+            _NOT_AN_OPTION + argument
+            if re.fullmatch(r"(?s)-(?!-|h$|k\d*$).+", argument) and before not in valued
+            else argument
+            for before, argument in zip(["", *args], args, strict=False)
+        ]
+        return super().parse_args(ctx, marked)
 
 
 def search(
-    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="Any text.")],
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="QUERY",
+            help='Any text. It may have "a phrase", +required, -excluded, prefix* and typo~.',
+            autocompletion=complete_word,
+        ),
+    ] = None,
     k: K = 10,
     offset: Annotated[int, typer.Option(min=0, metavar="N", help="Skip the first N hits.")] = 0,
     min_score: MinScore = 0.0,
+    where: Where = None,
+    facet: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FIELD",
+            help="Count this field's values over all matches.",
+            autocompletion=complete_field,
+        ),
+    ] = None,
+    literal: Annotated[
+        bool, typer.Option("--literal", help="Take all punctuation as text.")
+    ] = False,
+    explain: Explain = False,
+    scoring: Scoring = "cosine",
+    expand: Expand = False,
+    queries: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Run each plain-text query in a file: one to a line, id<TAB>text, or JSON Lines.",
+            rich_help_panel=_BATCHES,
+        ),
+    ] = None,
+    trec: Annotated[
+        bool, typer.Option("--trec", help="Print a TREC run.", rich_help_panel=_BATCHES)
+    ] = False,
     as_json: Json = False,
     as_csv: Csv = False,
     db: Db = None,
@@ -29,12 +95,36 @@ def search(
 ) -> None:
     """Find the documents that best match some words.
 
-    Example: termdex search "green tea" -k 5
+    Example: termdex search '"green tea" brew* -bags' --where 'year>=2020'
     """
-    output.require_one_format(as_json, as_csv)
+    if as_json + as_csv + trec > 1:
+        raise typer.BadParameter("choose one of --json, --csv and --trec")
+    if bool(words) == (queries is not None):
+        raise typer.BadParameter("give either QUERY or --queries")
+    if (facet or explain) and (queries or trec or as_csv):
+        raise typer.BadParameter("--facet and --explain do not go with --queries, --trec or --csv")
+    query = " ".join(words or ()).replace(_NOT_AN_OPTION, "")
+    ranking: dict[str, Any] = {
+        "offset": offset,
+        "min_score": min_score,
+        "where": where,
+        "scoring": scoring,
+        "expand": expand,
+    }
     with open_index(db, schema) as index:
-        results = index.search_results(" ".join(query), k, offset=offset, min_score=min_score)
-    _print_results(results, as_json, as_csv, first_rank=offset + 1)
+        if queries is not None:
+            from engine.evaluation import read_queries
+
+            texts = read_queries(queries)
+            run = dict(zip(texts, index.search_many(texts.values(), k, **ranking), strict=True))
+        elif trec:
+            run = {"1": index.search(query, k, literal=literal, **ranking)}
+        else:
+            results = index.search_results(
+                query, k, literal=literal, facet=facet, explain=explain, **ranking
+            )
+            return _print_results(results, as_json, as_csv, first_rank=offset + 1)
+    _print_run(run, trec, as_json, as_csv, first_rank=offset + 1)
 
 
 def similar(
@@ -44,6 +134,8 @@ def similar(
     text: Annotated[str | None, typer.Option(help="Compare with this text instead.")] = None,
     k: K = 10,
     min_score: MinScore = 0.0,
+    where: Where = None,
+    explain: Explain = False,
     as_json: Json = False,
     as_csv: Csv = False,
     db: Db = None,
@@ -56,6 +148,8 @@ def similar(
     output.require_one_format(as_json, as_csv)
     if (id_or_path is None) == (text is None):
         raise typer.BadParameter("give either ID_OR_PATH or --text")
+    if explain and as_csv:
+        raise typer.BadParameter("--explain does not go with --csv")
     with open_index(db, schema) as index:
         found = index.find_id(id_or_path) if id_or_path is not None else None
         if id_or_path is not None and found is None:
@@ -66,35 +160,47 @@ def similar(
             from engine.sources.reading import read_text
 
             text = read_text(id_or_path)
-        results = index.similar_results(found, k, text=text, min_score=min_score)
+        results = index.similar_results(
+            found, k, text=text, min_score=min_score, where=where, explain=explain
+        )
     _print_results(results, as_json, as_csv, first_rank=1)
 
 
 def _print_results(results: Results, as_json: bool, as_csv: bool, first_rank: int) -> None:
-    ranked = list(enumerate(results.hits, first_rank))
     if as_json:
         output.print_json(asdict(results))
     elif as_csv:
-        rows = [(rank, hit.id, hit.score, hit.title, hit.snippet) for rank, hit in ranked]
-        output.print_csv(("rank", "id", "score", "title", "snippet"), rows)
-    elif not ranked:
-        output.note("No documents match.")
-    elif sys.stdout.isatty():
-        for rank, hit in ranked:
-            _print_card(rank, hit)
+        rows = [
+            (rank, hit.id, hit.score, hit.title, hit.snippet, hit.location)
+            for rank, hit in enumerate(results.hits, first_rank)
+        ]
+        output.print_csv(("rank", "id", "score", "title", "snippet", "location"), rows)
     else:
-        output.print_table(
-            ("score", "id", "title", "snippet"),
-            [(f"{h.score:.4f}", output.short_id(h.id), h.title, h.snippet) for h in results.hits],
-        )
+        print_results(results, first_rank)
 
 
-def _print_card(rank: int, hit: DetailedHit) -> None:
-    width = min(shutil.get_terminal_size().columns, _MAX_WIDTH)
-    indent = " " * 11
-    name = typer.style(output.one_line(output.short_id(hit.id)), fg="cyan")
-    lines = [f"{rank:>3} {hit.score:.4f} {name}"]
-    for text, bold in ((hit.title, True), (hit.snippet, False)):
-        wrapped = textwrap.wrap(output.one_line(text), max(width - len(indent), 20))
-        lines += [indent + typer.style(line, bold=bold) for line in wrapped]
-    typer.echo("\n".join(lines), color=not os.environ.get("NO_COLOR"))
+def _print_run(
+    run: dict[str, list[Hit]], trec: bool, as_json: bool, as_csv: bool, first_rank: int
+) -> None:
+    from engine.evaluation import trec_lines
+
+    header = ("query", "id", "rank", "score")
+    rows = (
+        (query, hit.id, rank, hit.score)
+        for query, hits in run.items()
+        for rank, hit in enumerate(hits, first_rank)
+    )
+    if trec:
+        for query, hits in run.items():
+            if hits:
+                output.say("\n".join(trec_lines(query, hits, first_rank)))
+    elif as_json:
+        listed = [{"id": query, "hits": [hit._asdict() for hit in run[query]]} for query in run]
+        output.print_json({"queries": listed})
+    elif as_csv:
+        output.print_csv(header, rows)
+    else:
+        cells = [
+            (q, output.short_id(name), str(rank), f"{score:.4f}") for q, name, rank, score in rows
+        ]
+        output.print_table(header, cells, numeric=2)

@@ -1,73 +1,191 @@
-"""Index: ranked search and similar documents."""
+"""Index: ranked search, similar documents, and scoring a ranking against judgments."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING
 
+from engine.collection import Collection
 from engine.documents import storable_id
-from engine.errors import InputError
+from engine.errors import DocumentNotFoundError, InputError
 from engine.index.core import Core
+from engine.indexing import wholes
 from engine.results import Hit
-from engine.search.ranking import Cut, Ranker
-from engine.search.results import DetailedHit, Results
-from engine.search.snippets import snippet
-from engine.storage import documents as stored_documents
+from engine.search.answering import hits, plan_neighbors, plan_query
+from engine.search.detailing import detailed_results
+from engine.search.options import Options, Scoring, Where
+from engine.search.plan import Plan
+from engine.search.query import may_have_operators, parse
+from engine.search.ranking import Cut
+from engine.search.results import Results
+from engine.search.suggesting import suggestion
+from engine.search.view import View
+
+if TYPE_CHECKING:
+    from engine.evaluation import Evaluation, File, Judgments
 
 
 class Searching(Core):
     def search(
-        self, query: str, k: int = 10, *, offset: int = 0, min_score: float = 0.0
+        self,
+        query: str,
+        k: int = 10,
+        *,
+        offset: int = 0,
+        min_score: float = 0.0,
+        where: Where = None,
+        literal: bool = False,
+        scoring: Scoring = "cosine",
+        expand: bool = False,
     ) -> list[Hit]:
-        """The best documents for a query, by falling cosine, and by id where scores tie."""
+        """The best documents for a query, by falling score, and by id where scores tie.
+
+        The query may have "phrases", +required and -excluded words, prefix* and typo~, unless it
+        is `literal`. `where` takes conditions such as "year>=2020", or a dict of wanted values.
+        `expand` adds the top terms of the best hits to the query.
+        """
         texts, cut = _texts([query]), Cut(k, offset, min_score)
-        return self._searcher.rank(lambda ranker: ranker.search(texts, cut))[0]
+        if literal or not may_have_operators(query):
+            return self._search_texts(texts, cut, where, scoring, expand)[0]
+        clauses, options = parse(query), Options.of(where, scoring, expand)
+        return self._searcher.read(lambda view: hits(plan_query(view, clauses, options), cut)) or []
 
     def search_many(
-        self, queries: Iterable[str], k: int = 10, *, min_score: float = 0.0
+        self,
+        queries: Iterable[str],
+        k: int = 10,
+        *,
+        offset: int = 0,
+        min_score: float = 0.0,
+        where: Where = None,
+        scoring: Scoring = "cosine",
+        expand: bool = False,
     ) -> list[list[Hit]]:
         """The hits for each of many plain texts, all from one snapshot."""
         if isinstance(queries, str):
             raise InputError("search_many takes a list of queries; use search for one")
-        texts, cut = _texts(queries), Cut(k, 0, min_score)
-        return self._searcher.rank(lambda ranker: ranker.search(texts, cut), len(texts))
+        return self._search_texts(
+            _texts(queries), Cut(k, offset, min_score), where, scoring, expand
+        )
 
     def similar(
-        self, id: str | None = None, k: int = 10, *, text: str | None = None, min_score: float = 0.0
+        self,
+        id: str | None = None,
+        k: int = 10,
+        *,
+        text: str | None = None,
+        min_score: float = 0.0,
+        where: Where = None,
     ) -> list[Hit]:
         """The documents nearest to a stored one, which is left out, or to any text."""
-        return self._searcher.rank(_nearest(id, text, Cut(k, 0, min_score)))
+        cut = Cut(k, 0, min_score)
+        if text is not None and id is None:
+            return self._search_texts(_texts([text]), cut, where, "cosine", False)[0]
+        stored_id = _only_id(id, text)
+        if where is None:
+            found = self._searcher.rank(
+                lambda ranker: None if ranker.is_split else ranker.similar(stored_id, cut)
+            )
+            if found is not None:
+                return found
+        plan = _neighbors(stored_id, Options.of(where))
+        if (found := self._searcher.read(lambda view: hits(plan(view), cut))) is None:
+            raise DocumentNotFoundError(stored_id)
+        return found
 
     def search_results(
-        self, query: str, k: int = 10, *, offset: int = 0, min_score: float = 0.0
+        self,
+        query: str,
+        k: int = 10,
+        *,
+        offset: int = 0,
+        min_score: float = 0.0,
+        where: Where = None,
+        literal: bool = False,
+        scoring: Scoring = "cosine",
+        expand: bool = False,
+        facet: str | Iterable[str] | None = None,
+        explain: bool = False,
     ) -> Results:
-        """Like search, with each hit's title, snippet and metadata."""
-        texts, cut = _texts([query]), Cut(k, offset, min_score)
-        return self._detailed(lambda ranker: ranker.search(texts, cut)[0], query)
+        """Like search, with titles, marked snippets, metadata and a spelling suggestion.
+
+        `facet` names fields whose values are counted over all matches.
+        """
+        clauses, cut = parse(_texts([query])[0], literal), Cut(k, offset, min_score)
+        options = Options.of(where, scoring, expand, facet, explain)
+        with self._searcher.snapshot() as view:
+            if view is None:
+                return Results([], facets={name: {} for name in options.facet})
+            plan = plan_query(view, clauses, options)
+            return detailed_results(plan, cut, clauses, suggestion(view, query, clauses))
 
     def similar_results(
-        self, id: str | None = None, k: int = 10, *, text: str | None = None, min_score: float = 0.0
+        self,
+        id: str | None = None,
+        k: int = 10,
+        *,
+        text: str | None = None,
+        min_score: float = 0.0,
+        where: Where = None,
+        explain: bool = False,
     ) -> Results:
         """Like similar, with each hit's title, snippet and metadata."""
-        return self._detailed(_nearest(id, text, Cut(k, 0, min_score)), "")
+        cut, options = Cut(k, 0, min_score), Options.of(where, explain=explain)
+        with self._searcher.snapshot() as view:
+            if text is not None and id is None:
+                clauses = parse(_texts([text])[0], literal=True)
+                plan = view and plan_query(view, clauses, options)
+                return detailed_results(plan, cut) if plan else Results([])
+            stored_id = _only_id(id, text)
+            if view is None:
+                raise DocumentNotFoundError(stored_id)
+            return detailed_results(_neighbors(stored_id, options)(view), cut)
+
+    def evaluate(
+        self,
+        queries: "File | Mapping[str, str]",
+        qrels: "File | Judgments",
+        k: int = 1000,
+        *,
+        min_score: float = 0.0,
+        where: Where = None,
+        scoring: Scoring = "cosine",
+        expand: bool = False,
+    ) -> "Evaluation":
+        """trec_eval's measures of the top k for each judged query. Give files or dicts."""
+        from engine.evaluation import evaluate
+
+        cut = Cut(k, 0, min_score)
+        where = where if where is None or isinstance(where, str | Mapping) else list(where)
+        return evaluate(
+            queries, qrels, lambda texts: self._search_texts(texts, cut, where, scoring, expand)
+        )
+
+    def fields(self) -> list[str]:
+        """What `where` and `facet` can name."""
+        return self._searcher.read(View.field_names) or []
+
+    def complete(self, prefix: str, k: int = 10) -> list[str]:
+        """The collection's commonest words that begin so."""
+        return self._searcher.read(lambda view: view.completions(prefix, k)) or []
 
     def warm(self) -> None:
         """Load the collection into memory now, rather than after the first few dozen queries."""
         self._searcher.warm()
 
-    def _detailed(self, work: Callable[[Ranker], list[Hit]], query: str) -> Results:
-        with self._searcher.snapshot() as (collection, ranker):
-            hits = work(ranker)
-            if not collection:
-                return Results([])
-            found = stored_documents.with_ids(collection.transaction, [hit.id for hit in hits])
-        by_id = {stored.id: stored.to_document() for stored in found}
-        analyzer = collection.rules.analyzer
-        terms = set(analyzer.analyze(query))
-        return Results(
-            [
-                DetailedHit(*hit, each.title, snippet(each.text, terms, analyzer), each.metadata)
-                for hit in hits
-                for each in [by_id[hit.id]]
-            ]
-        )
+    def _search_texts(
+        self, texts: list[str], cut: Cut, where: Where, scoring: Scoring, expand: bool
+    ) -> list[list[Hit]]:
+        if where is None and scoring == "cosine" and not expand:
+            found = self._searcher.rank(
+                lambda ranker: None if ranker.is_split else ranker.search(texts, cut), len(texts)
+            )
+            if found is not None:
+                return found
+        options = Options.of(where, scoring, expand)
+
+        def each(view: View) -> list[list[Hit]]:
+            return [hits(plan_query(view, parse(text, True), options), cut) for text in texts]
+
+        return self._searcher.read(each, len(texts)) or [[] for _ in texts]
 
 
 def _texts(given: Iterable[str]) -> list[str]:
@@ -78,11 +196,19 @@ def _texts(given: Iterable[str]) -> list[str]:
     return texts
 
 
-def _nearest(id: str | None, text: str | None, cut: Cut) -> Callable[[Ranker], list[Hit]]:
-    if text is not None and id is None:
-        texts = _texts([text])
-        return lambda ranker: ranker.search(texts, cut)[0]
-    if id is not None and text is None:
-        stored_id = storable_id(id)
-        return lambda ranker: ranker.similar(stored_id, cut)
-    raise InputError("similar needs either a document's id or text=, not both")
+def _only_id(id: str | None, text: str | None) -> str:
+    if id is None or text is not None:
+        raise InputError("similar needs either a document's id or text=, not both")
+    return storable_id(id)
+
+
+def _neighbors(document_id: str, options: Options) -> Callable[[View], Plan]:
+    def planned(view: View) -> Plan:
+        collection = Collection(view.transaction, view.state, view.rules)
+        if parts := wholes.stored_parts(collection, [document_id]).get(document_id):
+            return plan_neighbors(view, wholes.whole(document_id, parts), False, options)
+        if part := wholes.find(collection, document_id):
+            return plan_neighbors(view, part, True, options)
+        raise DocumentNotFoundError(document_id)
+
+    return planned

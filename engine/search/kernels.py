@@ -81,11 +81,17 @@ def _offer(heap: Any, value: float) -> float:
 
 
 @kernel
+def _tf(count: int, table: Any, saturation: float) -> float:
+    return count / (count + saturation) if saturation else table[count]  # type: ignore[no-any-return]
+
+
+@kernel
 def top_k(
-    query_offsets: Any, query_terms: Any, query_counts: Any, excluded: int,
-    depth: int, min_score: float, margin: float,
+    query_offsets: Any, query_terms: Any, query_counts: Any, given_weights: Any,
+    allowed: Any, excluded: int, depth: int, min_score: float, margin: float,
     slots: int, base: float, discounts: Any, frequencies: Any, tf: Any,
     offsets: Any, terms: Any, counts: Any, factors: Any, group_factors: Any, norms: Any,
+    saturations: Any,
     lists: Any, list_slots: Any, list_impacts: Any, columns: Any, column_maxima: Any,
     places: Any, sums: Any, nominees: Any, nominee_bounds: Any,
 ) -> tuple[Any, Any, Any]:  # fmt: skip
@@ -95,6 +101,9 @@ def top_k(
     repeat, and -1 is an unknown one. `factors` turn a sum of impacts into the most and the least
     that the score can be; they are 0 for removed documents. `norms` caches live norms, with 0 for
     unknown. `places` (by term) and `sums` are scratch space, all zero on entry and on return.
+
+    `given_weights`, unless empty, are those of a single query whose terms are distinct and known.
+    `allowed` has a bit for each slot. With `saturations`, scores are BM25 and not cosines.
     """
     queries = len(query_offsets) - 1
     found_offsets = np.zeros(queries + 1, np.int64)
@@ -130,6 +139,10 @@ def top_k(
             idf = base - discounts[own_terms[at]]
             weights[at] = tf[own_counts[at]] * idf * idf
             square += weights[at] * tf[own_counts[at]]
+        if len(given_weights):
+            square = 1.0
+            for at in range(size):
+                weights[at] = given_weights[at]
         sparse = dense = 0
         rounding = 0.0  # how much rounding up can have added to a sum of impacts
         for at in range(size):
@@ -178,9 +191,8 @@ def top_k(
                         best[_u(group)] += weight * np.float32(maximum)
                 promising = 0
                 for group in range(groups):
-                    promising += (
-                        best[_u(group)] * group_factors[_u(first_group + group)] >= threshold
-                    )
+                    most = best[_u(group)] * group_factors[_u(first_group + group)]
+                    promising += (most >= threshold) & (allowed[_u(first_group + group)] != 0)
             # Where few groups can be skipped, long loops over whole columns are quicker.
             swept = promising * _SWEEP_FROM >= groups
             for at in range(dense if swept else 0):
@@ -190,6 +202,9 @@ def top_k(
             for group in range(groups if promising else 0):
                 factor = group_factors[_u(first_group + group)]
                 if not swept and best[_u(group)] * factor < threshold:
+                    continue
+                members = allowed[_u(first_group + group)]
+                if not members:
                     continue
                 local, start = _u(group * GROUP), _u(first + group * GROUP)
                 for at in range(0 if swept else dense):
@@ -201,6 +216,7 @@ def top_k(
                 passing = np.uint32(0)
                 for step in range(GROUP):
                     passing |= np.uint32(sums[local + _u(step)] >= needed) << np.uint32(step)
+                passing &= members
                 while passing:
                     step = trailing_zeros(passing)  # type: ignore[call-arg]
                     passing &= passing - np.uint32(1)
@@ -225,6 +241,7 @@ def top_k(
             slot = nominees[nominee]
             row, end = offsets[slot], offsets[slot + 1]
             dot = 0.0
+            saturation = saturations[slot] if len(saturations) else 0.0
             if 16 * size < end - row:
                 for at in range(size):
                     low, span = _u(row), _u(end - row)
@@ -233,12 +250,13 @@ def top_k(
                         low += half * _u(terms[low + half] <= own_terms[at])
                         span -= half
                     if terms[low] == own_terms[at]:
-                        dot += weights[at] * tf[counts[low]]
+                        dot += weights[at] * _tf(counts[low], tf, saturation)
             else:
                 for entry in range(row, end):
                     if places[_u(terms[_u(entry)])]:
-                        dot += weights[places[terms[entry]] - 1] * tf[counts[entry]]
-            norm = norms[slot]
+                        held = _tf(counts[entry], tf, saturation)
+                        dot += weights[places[terms[entry]] - 1] * held
+            norm = 1.0 if saturation else norms[slot]
             if norm == 0:
                 for entry in range(row, end):
                     norm += (tf[counts[entry]] * (base - discounts[terms[entry]])) ** 2

@@ -1,17 +1,27 @@
 """Top-k straight from the tables: reads the query's postings, the norms and a few documents."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from engine.collection import Collection
-from engine.counts import Floats, Ints
+from engine.counts import CountRows, Floats, Ints, Mask
 from engine.errors import DocumentNotFoundError
 from engine.results import Hit
-from engine.search.ranking import TIE_MARGIN, Cut, best_hits
+from engine.search.ranking import (
+    TIE_MARGIN,
+    Candidates,
+    Cut,
+    Selection,
+    Selections,
+    Top,
+    Vector,
+    best_hits,
+)
 from engine.storage import documents, postings, segments, terms
-from engine.weighting import norm_bounds
+from engine.weighting import bm25_saturations, bm25_tf, norm_bounds
 
 _RESCORED_AT_ONCE = 5000
 
@@ -29,13 +39,22 @@ class NormBounds:
             if state.changes
             else 0.0
         )
+        self.saturations: Floats | None = None  # by document number, once BM25 has been asked for
+        self.selections: Selections = {}
 
 
 class PlainRanker:
     def __init__(self, collection: Collection, bounds: NormBounds) -> None:
-        self._transaction, self._state = collection.transaction, collection.state
+        self._transaction = collection.transaction
         self._analyzer, self._weighting = collection.rules.analyzer, collection.rules.weighting
         self._bounds = bounds
+        self.rules, self.state = collection.rules, collection.state
+        self.is_split = self.rules.settings.split != "none"
+        self.numbers, self.selections = bounds.norms.numbers, bounds.selections
+
+    @cached_property
+    def live(self) -> Mask:
+        return np.ones(len(self.numbers), np.bool_)
 
     def search(self, texts: Sequence[str], cut: Cut) -> list[list[Hit]]:
         rankings = []
@@ -47,60 +66,89 @@ class PlainRanker:
         return rankings
 
     def similar(self, document_id: str, cut: Cut) -> list[Hit]:
-        numbers, _, rows = documents.counts_with_id(self._transaction, self._state, document_id)
+        numbers, _, rows = documents.counts_with_id(self._transaction, self.state, document_id)
         if not len(numbers):
             raise DocumentNotFoundError(document_id)
         known = terms.with_ids(self._transaction, rows.keys)
         return self._rank(known, rows.counts, cut, excluded=int(numbers[0]))
 
+    def known(self, names: Sequence[str]) -> terms.Terms:
+        return terms.named(self._transaction, names)
+
+    def holding(self, term_ids: Ints) -> Mask:
+        return self._sums(term_ids, np.ones(len(term_ids)), lambda rows: rows.counts * 1.0) > 0
+
+    def top(self, vector: Vector, allowed: Selection | None, min_score: float) -> Top:
+        is_cosine = vector.scoring == "cosine"
+        sums = self._sums(
+            vector.terms.ids, vector.weights, self._cosine_tf if is_cosine else self._bm25_tf
+        )
+        slots = ((sums > 0) & allowed.mask if allowed else sums > 0).nonzero()[0]
+        sums, norms = sums[slots], self._bounds.norms
+        least, most = (
+            norm_bounds(norms.squares[slots], norms.tf_squares[slots], self._bounds.slack)
+            if is_cosine
+            else (1.0, 1.0)
+        )
+
+        def to_depth(depth: int) -> Candidates:
+            """The documents whose best possible score reaches the depth-th worst possible one."""
+            threshold = min_score
+            if len(slots) > depth:
+                worst = sums / most
+                worst.partition(-depth)
+                threshold = max(threshold, worst[-depth])
+            kept = (sums >= (threshold - TIE_MARGIN) * least).nonzero()[0]
+            numbers = self.numbers[slots[kept]]
+            if is_cosine:
+                ids, live_norms = self._live_norms(numbers)
+                return Candidates(slots[kept], ids, sums[kept] / live_norms)
+            return Candidates(slots[kept], documents.ids_of(self._transaction, numbers), sums[kept])
+
+        return to_depth
+
     def _rank(self, query: terms.Terms, counts: Ints, cut: Cut, excluded: int | None) -> list[Hit]:
-        idf = self._weighting.idf(self._state.documents, query.frequencies)
-        weights = self._weighting.tf(counts) * idf
+        idf = self._weighting.idf(self.state.documents, query.frequencies)
+        weights = self._weighting.query_weights(self._weighting.tf(counts), idf)
         if not weights.any() or not cut.depth:
             return []
-        dots = self._dot_products(query.ids, weights * idf / np.sqrt(np.square(weights).sum()))
-        if excluded is not None:
-            dots[excluded] = 0
-        numbers = self._candidates(dots, cut)
-        ids, norms = self._live_norms(numbers)
-        return best_hits([0, len(ids)], ids, dots[numbers] / norms, cut)[0]
+        allowed = None if excluded is None else Selection(self.numbers != excluded)
+        top = self.top(Vector("cosine", query, idf, weights), allowed, cut.min_score)
+        _, ids, scores = top(cut.depth)
+        return best_hits([0, len(ids)], ids, scores, cut)[0]
 
-    def _dot_products(self, term_ids: Ints, weights: Floats) -> Floats:
-        """By document number. Each weight already holds the document's idf for its term."""
-        dots = np.zeros(self._state.next_document)
-        blocks = postings.of_terms(self._transaction, self._state, self._bounds.segments, term_ids)
+    def _sums(self, term_ids: Ints, weights: Floats, tf: Callable[[CountRows], Floats]) -> Floats:
+        """By slot, the sum of each term's weight times its tf. The term ids ascend."""
+        sums = np.zeros(self.state.next_document)
+        blocks = postings.of_terms(self._transaction, self.state, self._bounds.segments, term_ids)
         for owners, rows in blocks:
-            products = self._weighting.tf(rows.counts)
+            products = tf(rows)
             products *= np.repeat(weights[term_ids.searchsorted(owners)], rows.sizes)
-            np.add.at(dots, rows.keys, products)
-        return dots
+            np.add.at(sums, rows.keys, products)
+        return sums.take(self.numbers)
 
-    def _candidates(self, dots: Floats, cut: Cut) -> Ints:
-        """The documents whose best possible score reaches the depth-th worst possible one."""
-        norms = self._bounds.norms
-        dots = dots.take(norms.numbers)
-        matched = (dots > 0).nonzero()[0]
-        dots = dots[matched]
-        least, most = norm_bounds(
-            norms.squares[matched], norms.tf_squares[matched], self._bounds.slack
-        )
-        threshold = cut.min_score
-        if len(matched) > cut.depth:
-            worst = np.divide(dots, most, out=most)
-            worst.partition(-cut.depth)
-            threshold = max(threshold, worst[-cut.depth])
-        return norms.numbers[matched[dots >= (threshold - TIE_MARGIN) * least]]
+    def _cosine_tf(self, rows: CountRows) -> Floats:
+        return self._weighting.tf(rows.counts)
+
+    def _bm25_tf(self, rows: CountRows) -> Floats:
+        if self._bounds.saturations is None:
+            numbers, found = segments.lengths(self._transaction, self.state)
+            lengths = np.zeros(self.state.next_document)
+            lengths[numbers] = found
+            average = self.state.tokens / self.state.documents
+            self._bounds.saturations = bm25_saturations(lengths, average)
+        return bm25_tf(rows.counts, self._bounds.saturations.take(rows.keys))
 
     def _live_norms(self, numbers: Ints) -> tuple[list[str], Floats]:
         ids: list[str] = []
         squares = np.empty(len(numbers))
         for start in range(0, len(numbers), _RESCORED_AT_ONCE):
             some = slice(start, start + _RESCORED_AT_ONCE)
-            if self._state.changes:
-                _, found, rows = documents.counts_of(self._transaction, self._state, numbers[some])
+            if self.state.changes:
+                _, found, rows = documents.counts_of(self._transaction, self.state, numbers[some])
                 term_ids, owners = np.unique(rows.keys, return_inverse=True)
                 frequencies = terms.with_ids(self._transaction, term_ids).frequencies
-                idf = self._weighting.idf(self._state.documents, frequencies)
+                idf = self._weighting.idf(self.state.documents, frequencies)
                 squares[some] = self._weighting.squared_norms(rows, idf[owners])[0]
             else:  # nothing has moved since the stored norms were computed
                 found = documents.ids_of(self._transaction, numbers[some])

@@ -1,23 +1,30 @@
 """What every top-k strategy shares: its contract, and the one rule for rounding, ties and cuts."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import repeat
 from numbers import Integral, Real
 from operator import itemgetter
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from engine.counts import Floats
+from engine.collection import Rules
+from engine.counts import Floats, Ints, Mask
 from engine.errors import InputError
 from engine.results import Hit
+from engine.search.options import Scoring
+from engine.storage.state import State
+from engine.storage.terms import Terms
 
 # Scores that are equal on paper differ in their last bits; rounding makes them tie.
 SCORE_DECIMALS = 9
 # A strategy hands over every document within this distance of the last one that it must find.
 TIE_MARGIN = 2 * 10.0**-SCORE_DECIMALS
+
+LEAST_SCORE = 10.0**-SCORE_DECIMALS
 
 _score = itemgetter(1)
 
@@ -42,8 +49,45 @@ class Cut:
         return int(self.offset + self.k) if self.k else 0
 
 
-class Ranker(Protocol):
-    """A top-k strategy over one snapshot. All strategies return the same hits."""
+class Selection:
+    """The slots that may be hits."""
+
+    def __init__(self, mask: Mask) -> None:
+        self.mask = mask
+
+    @cached_property
+    def bits(self) -> Ints:
+        packed = np.packbits(self.mask, bitorder="little")
+        return np.concatenate([packed, np.zeros(-len(packed) % 4, np.uint8)]).view("<u4")
+
+
+Selections = dict[Hashable, Selection]
+
+
+class Vector(NamedTuple):
+    """A weighed query. A score is the sum of each weight times the document's share of its term."""
+
+    scoring: Scoring
+    terms: Terms
+    idf: Floats
+    weights: Floats
+
+
+class Candidates(NamedTuple):
+    slots: Ints
+    ids: Sequence[str]
+    scores: Floats
+
+
+#: Given a depth, at least the documents whose exact score is within TIE_MARGIN of that many best.
+Top = Callable[[int], Candidates]
+
+
+class TextRanker(Protocol):
+    """Plain text by cosine, with no operator or option: the short way. Parts count as documents."""
+
+    @property
+    def is_split(self) -> bool: ...
 
     def search(self, texts: Sequence[str], cut: Cut) -> list[list[Hit]]: ...
 
@@ -51,14 +95,51 @@ class Ranker(Protocol):
         """Raises DocumentNotFoundError."""
 
 
+class Ranker(TextRanker, Protocol):
+    """A top-k strategy over one snapshot. All strategies return the same hits.
+
+    Each numbers the documents densely, as slots, in the order of their stored numbers.
+    """
+
+    @property
+    def rules(self) -> Rules: ...
+
+    @property
+    def state(self) -> State: ...
+
+    @property
+    def numbers(self) -> Ints:
+        """By slot. Some may be of removed documents."""
+
+    @property
+    def live(self) -> Mask: ...
+
+    @property
+    def selections(self) -> Selections:
+        """For callers to keep their selections in, as long as those hold."""
+
+    def known(self, names: Sequence[str]) -> Terms:
+        """Those of these distinct terms that some document has, in order of id."""
+
+    def holding(self, term_ids: Ints) -> Mask:
+        """The slots that have any of these terms."""
+
+    def top(self, vector: Vector, allowed: Selection | None, min_score: float) -> Top: ...
+
+
+def final_scores(scores: Floats, scoring: Scoring = "cosine") -> Floats:
+    rounded = scores.round(SCORE_DECIMALS)
+    return np.minimum(rounded, 1.0) if scoring == "cosine" else rounded
+
+
 def best_hits(offsets: list[int], ids: Sequence[str], scores: Floats, cut: Cut) -> list[list[Hit]]:
     """Each query's hits, from its candidates and their exact scores."""
-    rounded = np.minimum(scores.round(SCORE_DECIMALS), 1.0)
+    rounded = final_scores(scores)
     # Three times as quick as Hit(...), which on a small collection costs more than the search.
     hits = list(map(tuple.__new__, repeat(Hit), zip(ids, rounded.tolist(), strict=True)))
     rankings = list(map(hits.__getitem__, map(slice, offsets, offsets[1:])))
     # Most rankings come in strictly falling order and need nothing more; find the others.
-    floor = max(cut.min_score, 10.0**-SCORE_DECIMALS)
+    floor = max(cut.min_score, LEAST_SCORE)
     doubtful = np.zeros(len(hits) + 1, np.bool_)
     np.greater_equal(rounded[1:], rounded[:-1], out=doubtful[1:-1])
     doubtful[offsets] = False

@@ -7,18 +7,12 @@ spare, and spare room that is never touched takes no memory.
 import numpy as np
 
 from engine.collection import Collection
-from engine.counts import CountRows, Floats, Ints, locate, offsets_of, row_slices
-from engine.search import kernels
-from engine.search.kernels import CAPACITY, COLUMN, GROUP, MAX_IMPACT, SIZE, START
+from engine.counts import CountRows, Floats, Ints, locate, row_slices
+from engine.search.impacts import Bm25Impacts, Impacts, with_room
+from engine.search.kernels import GROUP, MAX_IMPACT
+from engine.search.ranking import Selections
 from engine.storage import codec, documents, segments, terms
 from engine.weighting import norm_bounds
-
-# A term in more than one document of this many is a dense column, at 2 bytes a document.
-DENSE_FROM = 24
-
-
-def _with_room(size: int) -> int:
-    return size + size // 8 + 1024
 
 
 class Resident:
@@ -27,14 +21,15 @@ class Resident:
     def __init__(self, collection: Collection) -> None:
         state = collection.state
         self.rules = collection.rules
-        self.version = state.version
-        room = -(-_with_room(state.documents) // GROUP) * GROUP
-        entries, vocabulary = _with_room(state.postings), _with_room(state.next_term)
+        self.state, self.version = state, state.version
+        self.selections: Selections = {}
+        room = -(-with_room(state.documents) // GROUP) * GROUP
+        entries, vocabulary = with_room(state.postings), with_room(state.next_term)
 
         self.slots = 0
         self.ids = np.empty(room, object)
-        self._numbers = np.empty(room, np.int64)
-        self._live = np.zeros(room, np.bool_)
+        self.numbers = np.empty(room, np.int64)
+        self.live = np.zeros(room, np.bool_)
         self._slot_of: dict[str, int] | None = None
         self.counted = CountRows(
             np.zeros(room + 1, np.int64), np.empty(entries, np.int32), np.empty(entries, np.int32)
@@ -56,9 +51,8 @@ class Resident:
         self._reference_idf = self.base - self.discounts
         self._slack = 0.0
         self._scales, self._squares, self._tf_squares = np.zeros((3, room))
-        self.factors = np.zeros((room, 2), np.float32)
-        self.group_factors = np.zeros(room // GROUP, np.float32)
-        self._lay_out_postings(room)
+        self.impacts = Impacts(self.frequencies, self.slots, room)
+        self._bm25: Bm25Impacts | None = None
         self._index_from(0)
         self._bound(np.arange(self.slots))
         self.norms = np.sqrt(self._squares)
@@ -69,7 +63,7 @@ class Resident:
         if state.epoch != self.version[0] or state.generation < self.version[1]:
             return False
         first, removed = self.slots, self._removed_slots(collection)
-        self._live[removed] = False
+        self.live[removed] = False
         if not self._read_new(collection):
             return False
         touched = self._rows(first, self.slots).keys
@@ -90,8 +84,20 @@ class Resident:
         else:
             self._bound(np.concatenate([removed, moved, np.arange(first, self.slots)]))
         self.norms = np.zeros(len(self.norms))
-        self.version = state.version
+        self.state, self.version = state, state.version
+        self.selections = {}
         return True
+
+    def bm25(self) -> Bm25Impacts:
+        """Built on first use, and brought up to date only when it is used."""
+        held, self._bm25 = self._bm25, None
+        while held is None or not held.catch_up(self.counted, self.live[: self.slots], self.state):
+            frequencies = np.zeros_like(self.frequencies)  # with the removed documents' postings
+            for first, last in row_slices(self.counted.offsets[: self.slots + 1]):
+                np.add.at(frequencies, self._rows(first, last).keys, 1)
+            held = Bm25Impacts(frequencies, self.slots, len(self.ids), self.state)
+        self._bm25 = held
+        return held
 
     def slot_of(self, document_id: str) -> int | None:
         if self._slot_of is None:
@@ -99,7 +105,7 @@ class Resident:
                 zip(self.ids[: self.slots].tolist(), range(self.slots), strict=True)
             )
         slot = self._slot_of.get(document_id)
-        return slot if slot is not None and self._live[slot] else None
+        return slot if slot is not None and self.live[slot] else None
 
     def cover_count(self, count: int) -> None:
         """Make the table of tf weights long enough for this count."""
@@ -128,8 +134,8 @@ class Resident:
             stop = start + len(rows.keys)
             if last > len(self.ids) or stop > len(self.counted.keys):
                 return False
-            self.ids[first:last], self._numbers[first:last] = ids, numbers
-            self._live[first:last] = True
+            self.ids[first:last], self.numbers[first:last] = ids, numbers
+            self.live[first:last] = True
             self.counted.offsets[first : last + 1] = rows.offsets + start
             self.counted.keys[start:stop], self.counted.counts[start:stop] = rows.keys, rows.counts
             self.cover_count(int(rows.counts.max(initial=0)))
@@ -142,7 +148,7 @@ class Resident:
 
     def _removed_slots(self, collection: Collection) -> Ints:
         """The live slots that a later segment removes, or that a merge has left out."""
-        held = self._numbers[: self.slots]
+        held = self.numbers[: self.slots]
         found: list[Ints] = [np.empty(0, np.int64)]
         for start, stop, members, removed in segments.members_since(
             collection.transaction, collection.state, self._next_segment
@@ -153,22 +159,7 @@ class Resident:
                 spanned = np.arange(*held.searchsorted((start, stop)))
                 found.append(spanned[~locate(members, held[spanned])[1]])
         slots: Ints = np.unique(np.concatenate(found)) if len(found) > 1 else found[0]
-        return slots.compress(self._live[slots])
-
-    def _lay_out_postings(self, room: int) -> None:
-        is_dense = self.frequencies * DENSE_FROM > self.slots
-        dense = int(is_dense.sum())
-        self.columns = np.zeros((dense, room), np.uint16)
-        self.column_maxima = np.zeros((dense, room // GROUP), np.uint16)
-        capacities = np.where(is_dense, 0, self.frequencies + self.frequencies // 16)
-        starts = offsets_of(capacities)
-        self.lists = np.zeros((len(capacities), 4), np.int64)
-        self.lists[:, START], self.lists[:, CAPACITY] = starts[:-1], capacities
-        self.lists[:, COLUMN] = np.where(is_dense, is_dense.cumsum() - 1, -1)
-        # A list that outgrows its place moves to the end of the arena.
-        self._used = int(starts[-1])
-        self.list_slots = np.empty(2 * _with_room(self._used), np.uint32)
-        self.list_impacts = np.empty(len(self.list_slots), np.uint16)
+        return slots.compress(self.live[slots])
 
     def _index_from(self, first_slot: int) -> bool:
         """Give the documents from this slot on their norms and postings, if there is room."""
@@ -180,14 +171,8 @@ class Resident:
             # No less than the norm without idf, so that no impact overflows.
             scales = np.sqrt(np.maximum(self._squares[slots], self._tf_squares[slots])) / MAX_IMPACT
             self._scales[slots] = scales
-            impacts = np.ceil(self.tf.take(rows.counts) / np.repeat(scales, rows.sizes))
-            impacts = impacts.clip(max=MAX_IMPACT).astype(np.uint16)
-            self._used = kernels.append_postings(
-                slots.start, rows.offsets, rows.keys, impacts,
-                self.lists, self.list_slots, self.list_impacts, self._used,
-                self.columns, self.column_maxima,
-            )  # fmt: skip
-            if self._used < 0:
+            impacts = self.tf.take(rows.counts) / np.repeat(scales, rows.sizes)
+            if not self.impacts.append(slots.start, rows, impacts):
                 return False
         return True
 
@@ -200,12 +185,7 @@ class Resident:
         self._reference_idf[reset] = weighting.idf(
             self._reference_documents, self.frequencies[reset]
         )
-        holders = [
-            self.list_slots[row[START] : row[START] + row[SIZE]]
-            if row[COLUMN] < 0
-            else self.columns[row[COLUMN]].nonzero()[0]
-            for row in self.lists[reset].tolist()
-        ]
+        holders = map(self.impacts.holders, reset.tolist())
         slots = np.unique(np.concatenate([np.empty(0, np.int64), *holders]))
         self._measure(slots, self.counted.take(slots))
         return slots
@@ -218,6 +198,5 @@ class Resident:
 
     def _bound(self, slots: Ints) -> None:
         least, most = norm_bounds(self._squares[slots], self._tf_squares[slots], self._slack)
-        scales = self._scales[slots] * self._live[slots]
-        self.factors[slots, 0], self.factors[slots, 1] = scales / least, scales / most
-        np.maximum.at(self.group_factors, slots // GROUP, self.factors[slots, 0])
+        scales = self._scales[slots] * self.live[slots]
+        self.impacts.bound(slots, scales / least, scales / most)

@@ -2,14 +2,15 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from engine.collection import Collection, Store
 from engine.errors import DocumentNotFoundError
 from engine.results import Hit
 from engine.search.plain import NormBounds, PlainRanker
-from engine.search.ranking import Cut, Ranker
+from engine.search.ranking import Cut, Ranker, TextRanker
+from engine.search.view import Lookups, NeedsTransaction, View
 from engine.storage.state import State
 
 if TYPE_CHECKING:
@@ -36,29 +37,42 @@ class Searcher:
         self._queries = 0
         self._tuned: TunedRanker | None = None
         self._bounds: NormBounds | None = None
+        self._lookups = Lookups()
 
-    def rank(self, work: Callable[[Ranker], Result], queries: int = 1) -> Result:
+    def rank(self, work: Callable[[TextRanker], Result], queries: int = 1) -> Result:
         """Run `work` on all that is committed, with no transaction if memory is current."""
         if self._tuned is not None:
             version = self._store.database.version()
             with self._lock:
                 if self._tuned is not None and self._tuned.resident.version == version:
                     return work(self._tuned)
-        with self.snapshot(queries) as (_, ranker):
-            return work(ranker)
+        with self.snapshot(queries) as view:
+            return work(view.ranker if view else _NoDocuments())
+
+    def read(self, work: Callable[[View], Result], queries: int = 1) -> Result | None:
+        """Like rank, for work that may turn out to need the tables. None before the first write."""
+        if self._tuned is not None:
+            version = self._store.database.version()
+            with self._lock, suppress(NeedsTransaction):
+                if self._tuned is not None and self._tuned.resident.version == version:
+                    return work(View(self._tuned, self._lookups, None))
+        with self.snapshot(queries) as view:
+            return work(view) if view else None
 
     @contextmanager
-    def snapshot(self, queries: int = 1) -> Iterator[tuple[Collection | None, Ranker]]:
+    def snapshot(self, queries: int = 1) -> Iterator[View | None]:
         """A ranker, and the collection at the very version that it ranks."""
         self._queries += queries
         if self._queries >= WARM_AFTER_QUERIES:
             # Lock first, so that no snapshot is older than the one already in memory.
             with self._lock, self._store.reading() as collection:
                 if collection and (tuned := self._caught_up(collection)):
-                    yield collection, tuned
+                    yield View(tuned, self._lookups, collection.transaction)
                     return
         with self._store.reading() as collection:
-            yield collection, self._plain(collection) if collection else _NoDocuments()
+            yield collection and View(
+                self._plain(collection), self._lookups, collection.transaction
+            )
 
     def warm(self) -> None:
         self.rank(lambda ranker: ranker.search([""], Cut()), WARM_AFTER_QUERIES)
@@ -66,6 +80,7 @@ class Searcher:
     def release(self) -> None:
         with self._lock:
             self._tuned = self._bounds = None
+            self._lookups = Lookups()
             self._queries = 0
 
     def _caught_up(self, collection: Collection) -> "TunedRanker | None":
@@ -81,7 +96,7 @@ class Searcher:
         self._tuned = tuned
         return tuned
 
-    def _plain(self, collection: Collection) -> PlainRanker:
+    def _plain(self, collection: Collection) -> Ranker:
         bounds = self._bounds
         if bounds is None or bounds.version != collection.state.version:
             bounds = self._bounds = NormBounds(collection)
@@ -89,6 +104,8 @@ class Searcher:
 
 
 class _NoDocuments:
+    is_split = False
+
     def search(self, texts: Sequence[str], cut: Cut) -> list[list[Hit]]:
         return [[] for _ in texts]
 

@@ -8,17 +8,29 @@ from typing import Any
 
 import numpy as np
 
-from engine.collection import Collection
-from engine.counts import Floats, Ints, offsets_of
+from engine.collection import Collection, Rules
+from engine.counts import Floats, Ints, Mask, offsets_of
 from engine.errors import DocumentNotFoundError
 from engine.results import Hit
 from engine.search import kernels
-from engine.search.ranking import TIE_MARGIN, Cut, best_hits
+from engine.search.ranking import (
+    TIE_MARGIN,
+    Candidates,
+    Cut,
+    Selection,
+    Selections,
+    Top,
+    Vector,
+    best_hits,
+)
 from engine.search.resident import Resident
+from engine.storage.state import State
+from engine.storage.terms import Terms
 
 # Queries a kernel call: enough to hide its fixed cost, and few enough to share out evenly.
 _QUERIES_A_TASK = 128
 _EACH_ONCE = np.empty(0, np.int32)
+_NOT_GIVEN = np.empty(0)
 
 Queries = tuple[Ints, Ints, Ints]  # offsets, term ids, and counts unless each counts once
 Found = tuple[Ints, Ints, Floats]  # offsets, slots, scores
@@ -35,6 +47,50 @@ class TunedRanker:
         self.resident = Resident(collection)
         self._threads = threads or available_cores()
         self._idle_scratch: list[tuple[Any, ...]] = []
+        self.rules: Rules = collection.rules
+        self.is_split = self.rules.settings.split != "none"
+        self._all = Selection(np.ones(len(self.resident.ids), np.bool_)).bits
+
+    @property
+    def state(self) -> State:
+        return self.resident.state
+
+    @property
+    def numbers(self) -> Ints:
+        return self.resident.numbers[: self.resident.slots]
+
+    @property
+    def live(self) -> Mask:
+        return self.resident.live[: self.resident.slots]
+
+    @property
+    def selections(self) -> Selections:
+        return self.resident.selections
+
+    def known(self, names: Sequence[str]) -> Terms:
+        term_ids, all_frequencies = self.resident.term_ids, self.resident.frequencies
+        found = sorted(
+            (term, name)
+            for name in names
+            if (term := term_ids.get(name)) is not None and all_frequencies[term]
+        )
+        ids = np.array([term for term, _ in found], np.int64)
+        frequencies = all_frequencies[ids]
+        return Terms(ids, [name for _, name in found], frequencies, frequencies)
+
+    def holding(self, term_ids: Ints) -> Mask:
+        return self.resident.impacts.holding(term_ids, self.resident.slots)
+
+    def top(self, vector: Vector, allowed: Selection | None, min_score: float) -> Top:
+        term_ids = vector.terms.ids.astype(np.int32)
+        query = (np.array([0, len(term_ids)]), term_ids, _EACH_ONCE)
+        self.resident.cover_count(1)
+
+        def to_depth(depth: int) -> Candidates:
+            _, slots, scores = self._find(query, Cut(depth, 0, min_score), -1, vector, allowed)
+            return Candidates(slots, self.resident.ids[slots].tolist(), scores)
+
+        return to_depth
 
     def search(self, texts: Sequence[str], cut: Cut) -> list[list[Hit]]:
         if not cut.depth:
@@ -68,8 +124,16 @@ class TunedRanker:
         ids = map(resident.term_ids.get, chain.from_iterable(analyzed), repeat(-1))
         return offsets_of(sizes), np.fromiter(ids, np.int32), _EACH_ONCE
 
-    def _find(self, queries: Queries, cut: Cut, excluded: int = -1) -> Found:
+    def _find(
+        self,
+        queries: Queries,
+        cut: Cut,
+        excluded: int = -1,
+        vector: Vector | None = None,
+        allowed: Selection | None = None,
+    ) -> Found:
         resident = self.resident
+        impacts = resident.bm25() if vector and vector.scoring == "bm25" else resident.impacts
         try:
             scratch = self._idle_scratch.pop()
         except IndexError:
@@ -81,12 +145,13 @@ class TunedRanker:
             )
         counted, depth = resident.counted, min(cut.depth, resident.slots + 1)
         found = kernels.top_k(
-            *queries, excluded, depth, float(cut.min_score), TIE_MARGIN,
+            *queries, vector.weights if vector else _NOT_GIVEN,
+            allowed.bits if allowed else self._all, excluded, depth, float(cut.min_score), TIE_MARGIN,
             resident.slots, resident.base, resident.discounts, resident.frequencies, resident.tf,
             counted.offsets, counted.keys, counted.counts,
-            resident.factors, resident.group_factors, resident.norms,
-            resident.lists, resident.list_slots, resident.list_impacts,
-            resident.columns, resident.column_maxima, *scratch,
+            impacts.factors, impacts.group_factors, resident.norms, impacts.saturations,
+            impacts.lists, impacts.list_slots, impacts.list_impacts,
+            impacts.columns, impacts.column_maxima, *scratch,
         )  # fmt: skip
         self._idle_scratch.append(scratch)
         return found

@@ -1,0 +1,105 @@
+"""Postings as the kernel reads them: 16-bit upper bounds, in lists and dense columns."""
+
+import numpy as np
+
+from engine.counts import CountRows, Floats, Ints, Mask, offsets_of, ranges, row_slices
+from engine.search import kernels
+from engine.search.kernels import CAPACITY, COLUMN, GROUP, MAX_IMPACT, SIZE, START
+from engine.storage.state import State
+from engine.weighting import bm25_saturations, bm25_tf
+
+# A term in more than one document of this many is a dense column, at 2 bytes a document.
+DENSE_FROM = 24
+
+
+def with_room(size: int) -> int:
+    return size + size // 8 + 1024
+
+
+class Impacts:
+    def __init__(self, frequencies: Ints, slots: int, room: int) -> None:
+        is_dense = frequencies * DENSE_FROM > slots
+        dense = int(is_dense.sum())
+        self.columns = np.zeros((dense, room), np.uint16)
+        self.column_maxima = np.zeros((dense, room // GROUP), np.uint16)
+        capacities = np.where(is_dense, 0, frequencies + frequencies // 16)
+        starts = offsets_of(capacities)
+        self.lists = np.zeros((len(capacities), 4), np.int64)
+        self.lists[:, START], self.lists[:, CAPACITY] = starts[:-1], capacities
+        self.lists[:, COLUMN] = np.where(is_dense, is_dense.cumsum() - 1, -1)
+        # A list that outgrows its place moves to the end of the arena.
+        self._used = int(starts[-1])
+        self.list_slots = np.empty(2 * with_room(self._used), np.uint32)
+        self.list_impacts = np.empty(len(self.list_slots), np.uint16)
+        self.factors = np.zeros((room, 2), np.float32)
+        self.group_factors = np.zeros(room // GROUP, np.float32)
+        self.saturations: Floats = np.empty(0)
+
+    def append(self, first_slot: int, rows: CountRows, impacts: Floats) -> bool:
+        """Add the next documents, with an impact for each entry, if there is room."""
+        self._used = kernels.append_postings(
+            first_slot, rows.offsets, rows.keys,
+            np.ceil(impacts).clip(max=MAX_IMPACT).astype(np.uint16),
+            self.lists, self.list_slots, self.list_impacts, self._used,
+            self.columns, self.column_maxima,
+        )  # fmt: skip
+        return self._used >= 0
+
+    def bound(self, slots: Ints, most: Floats, least: Floats) -> None:
+        """Set what turns each document's sum of impacts into its highest and lowest score."""
+        self.factors[slots, 0], self.factors[slots, 1] = most, least
+        np.maximum.at(self.group_factors, slots // GROUP, self.factors[slots, 0])
+
+    def holders(self, term: int) -> Ints:
+        row = self.lists[term].tolist()
+        slots: Ints = (
+            self.list_slots[row[START] : row[START] + row[SIZE]]
+            if row[COLUMN] < 0
+            else self.columns[row[COLUMN]].nonzero()[0]
+        )
+        return slots
+
+    def holding(self, terms: Ints, slots: int) -> Mask:
+        held = np.zeros(slots, np.bool_)
+        rows = self.lists[terms]
+        held[self.list_slots[ranges(rows[:, START], offsets_of(rows[:, SIZE]))]] = True
+        for column in rows[rows[:, COLUMN] >= 0, COLUMN].tolist():
+            held |= self.columns[column, :slots] != 0
+        return held
+
+
+class Bm25Impacts(Impacts):
+    """Impacts assume the average length at which they were first built.
+
+    When the average moves by some ratio, no tf moves by more, so one pair of factors covers all.
+    """
+
+    def __init__(self, frequencies: Ints, slots: int, room: int, state: State) -> None:
+        super().__init__(frequencies, slots, room)
+        self._reference = _average_length(state)
+        self._lengths = np.zeros(room)
+        self._slots = 0
+        self._version: tuple[int, int] | None = None
+
+    def catch_up(self, counted: CountRows, live: Mask, state: State) -> bool:
+        """After False, this object must be dropped."""
+        if state.version == self._version:
+            return True
+        offsets = counted.offsets[self._slots : len(live) + 1]
+        for first, last in row_slices(offsets - offsets[0]):
+            slots = np.arange(self._slots + first, self._slots + last)
+            rows = counted.take(slots)
+            self._lengths[slots] = lengths = rows.row_sums(rows.counts)
+            saturations = np.repeat(bm25_saturations(lengths, self._reference), rows.sizes)
+            if not self.append(int(slots[0]), rows, bm25_tf(rows.counts, saturations) * MAX_IMPACT):
+                return False
+        average = _average_length(state)
+        self.saturations = bm25_saturations(self._lengths[: len(live)], average)
+        ratio, scales = average / self._reference, live / MAX_IMPACT
+        self.bound(np.arange(len(live)), scales * max(ratio, 1), scales * min(ratio, 1))
+        self._slots, self._version = len(live), state.version
+        return True
+
+
+def _average_length(state: State) -> float:
+    return state.tokens / state.documents if state.tokens else 1.0

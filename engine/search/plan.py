@@ -1,0 +1,137 @@
+"""A query resolved against one collection: what to weigh, who may be a hit, and what to verify."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.counts import Floats, Ints, Mask
+from engine.search.options import Options
+from engine.search.phrases import Pattern, wording_for
+from engine.search.query import Clause
+from engine.search.ranking import Selection, Vector
+from engine.search.view import View
+from engine.storage.terms import Terms
+from engine.weighting import bm25_idf
+
+# What each typo leaves of a word's weight: the word as typed counts for most.
+_A_TYPO = 0.5
+
+
+class Check(NamedTuple):
+    """A hit's text must hold the pattern, or must not."""
+
+    pattern: Pattern
+    required: bool
+    suspects: Mask  # by slot: only these can hold it
+
+
+class Plan:
+    def __init__(self, view: View, options: Options) -> None:
+        self.view, self.options = view, options
+        self.allowed = view.selection(options.where)
+        self.checks: list[Check] = []
+        #: How much the query has of each term, before idf.
+        self.amounts: dict[str, float] = {}
+        #: The words that prefixes and typos stand for.
+        self.variants: list[str] = []
+        self.is_constrained = False
+        #: A document to leave out, with all its parts.
+        self.excluded: str | None = None
+
+    def add_counts(self, counted: Mapping[str, int]) -> None:
+        amounts = list(counted.values())
+        if self.options.scoring == "cosine" and max(amounts, default=1) > 1:
+            amounts = self.view.rules.weighting.tf(np.array(amounts)).tolist()
+        self.amounts.update(zip(counted, amounts, strict=True))
+
+    def add_clauses(self, clauses: Sequence[Clause]) -> None:
+        texts, groups = [], []
+        for clause in clauses:
+            if clause.kind == "words" and not clause.sign:
+                texts.append(clause.text)
+                continue
+            words, variants = self._resolved(clause)
+            if clause.sign and (words or variants is not None):
+                self._constrain(words, variants, required=clause.sign == "+")
+            if clause.sign != "-":
+                texts.append(clause.text if variants is None else " ".join(words))
+                groups.append(variants)
+        self.add_counts(Counter(self.view.rules.analyzer.analyze(" ".join(texts))))
+        for group in filter(None, groups):
+            self._add_variants(group)
+
+    def vector(self) -> Vector:
+        known = self.view.ranker.known(list(self.amounts))
+        amounts = np.array([self.amounts[name] for name in known.names], np.float64)
+        idf = self.idf(known.frequencies)
+        if self.options.scoring == "bm25":
+            return Vector("bm25", known, idf, amounts * idf)
+        return Vector("cosine", known, idf, self.view.rules.weighting.query_weights(amounts, idf))
+
+    def idf(self, frequencies: Ints) -> Floats:
+        idf = bm25_idf if self.options.scoring == "bm25" else self.view.rules.weighting.idf
+        return idf(self.view.state.documents, frequencies)
+
+    def _resolved(self, clause: Clause) -> tuple[list[str], dict[str, float] | None]:
+        """The clause's fixed words and, for a prefix or a typo, what its last may be."""
+        rules = self.view.rules
+        words = rules.analyzer.words(clause.text)
+        if clause.kind not in ("prefix", "typos") or not words:
+            return words, None
+        last, lexicon = words[-1], self.view.lexicon
+        parts = wording_for(rules).in_order(last)
+        if len(parts) > 1 and last == "".join(parts):
+            return words, None  # a script without spaces matches inside words anyway
+        if clause.kind == "prefix":
+            variants = dict.fromkeys(lexicon.starting_with(last), 1.0)
+        else:
+            near = {last: 0} | lexicon.near(last)
+            variants = {word: _A_TYPO**typos for word, typos in near.items()}
+        # max_po* asks for compounds, and not for `max` and `po` too.
+        return ([] if len(parts) > 1 else wording_for(rules).in_order(clause.text)[:-1]), variants
+
+    def _add_variants(self, variants: dict[str, float]) -> None:
+        """All count as much as the commonest: else a rare misspelling would outrank the word."""
+        self.variants += variants
+        shares: dict[str, float] = {}
+        for word, share in variants.items():
+            for term in self.view.rules.analyzer.word_terms(word):
+                shares[term] = max(share, shares.get(term, 0))
+        known = self.view.ranker.known(list(shares))
+        idf = np.abs(self.idf(known.frequencies))
+        # For a cosine, idf counts on the document's side too.
+        power = 2 if self.options.scoring == "cosine" else 1
+        least = idf.min(where=idf > 0, initial=np.inf)
+        evened = (least / np.maximum(idf, least)) ** power if idf.any() else idf
+        for term, scale in zip(known.names, evened.tolist(), strict=True):
+            self.amounts[term] = max(shares[term] * scale, self.amounts.get(term, 0))
+
+    def _constrain(
+        self, words: list[str], variants: dict[str, float] | None, required: bool
+    ) -> None:
+        ranker, rules = self.view.ranker, self.view.rules
+        wording, word_terms = wording_for(rules), rules.analyzer.word_terms
+        self.is_constrained |= required
+        needed = list({term for word in words for term in word_terms(word)})
+        known = ranker.known(needed)
+        holders = np.full(len(ranker.numbers), len(known.ids) == len(needed))
+        for at in range(len(known.ids) if len(known.ids) == len(needed) else 0):
+            holders &= ranker.holding(known.ids[at : at + 1])
+        ordered = [word for word in words if len(rules.analyzer.words(word)) == 1]
+        endings = ordered[-1:] if variants is None else list(variants)
+        lead = ordered[:-1] if variants is None else ordered
+        ending_terms = list(map(word_terms, endings))
+        if variants is not None and all(ending_terms):
+            holders &= ranker.holding(self._known(ending_terms).ids)
+        if lead or rules.settings.char_ngrams or not all(ending_terms):
+            keys = ["".join(wording.keys_of(wording.in_order(word)[:1])) for word in endings]
+            self.checks.append(Check(Pattern.of(wording.keys_of(lead), keys), required, holders))
+            if not required:
+                return
+        mask = holders if required else ~holders
+        self.allowed = Selection(mask & self.allowed.mask if self.allowed else mask)
+
+    def _known(self, terms: list[list[str]]) -> Terms:
+        return self.view.ranker.known(list({term for each in terms for term in each}))
