@@ -77,6 +77,27 @@ class ScikitOracle(Oracle):
         return dict(zip(self.texts, products.tolist(), strict=True))
 
 
+class Bm25Oracle(Oracle):
+    """Lucene's form, with k1 1.2 and b 0.75."""
+
+    def _fit(self):
+        self._counts = {name: Counter(self._analyze(text)) for name, text in self.texts.items()}
+
+    def scores(self, query):
+        n, asked = len(self.texts), self._analyze(query)
+        average = sum(counts.total() for counts in self._counts.values()) / max(n, 1)
+        return {
+            name: sum(
+                math.log(1 + (n - self.df[term] + 0.5) / (self.df[term] + 0.5))
+                * counts[term]
+                / (counts[term] + 1.2 * (0.25 + 0.75 * counts.total() / average))
+                for term in asked
+                if term in counts
+            )
+            for name, counts in self._counts.items()
+        }
+
+
 def oracle_for(texts, analyze, tf="log", idf="smooth"):
     in_scikit = tf != "relative" and idf in ("smooth", "none")
     return (ScikitOracle if in_scikit else Oracle)(texts, analyze, tf, idf)

@@ -76,7 +76,7 @@ def _queries(content: str, path: str) -> Iterator[tuple[str, str]]:
     elif {cell.strip().lower() for cell in _cells(first, delimiter)} & set(_TEXT_FIELDS) and (
         delimiter == "\t" or path.lower().endswith(".csv")
     ):
-        quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+        quoting: Any = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
         rows = csv.DictReader(io.StringIO(content.lstrip()), delimiter=delimiter, quoting=quoting)
         for number, row in enumerate(rows, 1):
             if any(row.values()):

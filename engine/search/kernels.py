@@ -82,7 +82,7 @@ def _offer(heap: Any, value: float) -> float:
 
 @kernel
 def _tf(count: int, table: Any, saturation: float) -> float:
-    return count / (count + saturation) if saturation else table[count]  # type: ignore[no-any-return]
+    return count / (count + saturation) if saturation else table[count]
 
 
 @kernel

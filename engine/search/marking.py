@@ -1,4 +1,4 @@
-"""Which characters of a short text match a query. Offsets are those of the text as it is written."""
+"""Which characters of a short text match a query. Offsets are into the text as it is written."""
 
 import re
 import unicodedata

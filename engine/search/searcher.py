@@ -70,9 +70,10 @@ class Searcher:
                     yield View(tuned, self._lookups, collection.transaction)
                     return
         with self._store.reading() as collection:
-            yield collection and View(
-                self._plain(collection), self._lookups, collection.transaction
-            )
+            if collection is None:
+                yield None
+            else:
+                yield View(self._plain(collection), self._lookups, collection.transaction)
 
     def warm(self) -> None:
         self.rank(lambda ranker: ranker.search([""], Cut()), WARM_AFTER_QUERIES)

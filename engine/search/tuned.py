@@ -146,7 +146,8 @@ class TunedRanker:
         counted, depth = resident.counted, min(cut.depth, resident.slots + 1)
         found = kernels.top_k(
             *queries, vector.weights if vector else _NOT_GIVEN,
-            allowed.bits if allowed else self._all, excluded, depth, float(cut.min_score), TIE_MARGIN,
+            allowed.bits if allowed else self._all, excluded,
+            depth, float(cut.min_score), TIE_MARGIN,
             resident.slots, resident.base, resident.discounts, resident.frequencies, resident.tf,
             counted.offsets, counted.keys, counted.counts,
             impacts.factors, impacts.group_factors, resident.norms, impacts.saturations,

@@ -17,7 +17,7 @@ def texts(
     transaction: Transaction, numbers: Sequence[int]
 ) -> Iterator[tuple[int, str | None, str]]:
     """Number, title and text, in no order. Use them up before the next statement."""
-    return iter(transaction.execute(_TEXTS, keys=numbers))
+    yield from transaction.execute(_TEXTS, keys=numbers)
 
 
 def spelling_segments(transaction: Transaction) -> list[int]:
