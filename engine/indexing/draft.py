@@ -20,13 +20,13 @@ from engine.storage.terms import Terms
 from engine.storage.transaction import Columns
 
 # Distinct chunks, words and terms, at about 100 bytes each.
-_MAX_VOCABULARY = 2_500_000
+_MAX_VOCABULARY = 2_000_000
 
 
 class Draft:
     """Rows of `documents` are written as they come; all else waits for flush()."""
 
-    def __init__(self, collection: Collection, backlog: Backlog, *, compiled: bool) -> None:
+    def __init__(self, collection: Collection, backlog: Backlog, vocabulary: Vocabulary) -> None:
         self._collection = collection
         self._transaction, self._state = collection.transaction, collection.state
         self._backlog = backlog
@@ -35,9 +35,7 @@ class Draft:
         self._removed = [NO_CORRECTIONS.removed]
         self._frequency_changes: list[tuple[Ints, Ints]] = []
         self._size = 0
-        self.vocabulary = Vocabulary(
-            collection.rules.analyzer, self._state.next_term, compiled=compiled
-        )
+        self.vocabulary = vocabulary
 
     @property
     def is_full(self) -> bool:
@@ -73,16 +71,21 @@ class Draft:
         tokens = self.vocabulary.tokenize([document.content.encode() for document in stored])
         self._count(rows, tokens, -1)
 
-    def flush(self) -> None:
+    def flush(self, *, last: bool) -> Vocabulary | None:
+        """Returns the vocabulary if the next segment can go on with it."""
         if not self._size:
-            return
+            return None
         if not self._start:
             self._state.begin_epoch()  # the first documents: their norms are computed exactly
         segment = self._state.next_segment
         self._backlog.run(
             spellings.insert, self._transaction, segment, *self.vocabulary.spellings()
         )
+        all_terms = self._state.terms + self.vocabulary.next_term - self.vocabulary.first_new_term
         idf, patched, patches = self._update_frequencies()
+        # It is of no more use if any of its term ids has no row.
+        spent = last or self._state.terms < all_terms or len(self.vocabulary) >= _MAX_VOCABULARY
+        kept = None if spent else self.vocabulary.renewed()
         del self.vocabulary  # the inversion needs its memory
         corrections = Corrections(np.sort(np.concatenate(self._removed)), patched, patches)
         segments.append_segment(
@@ -94,6 +97,7 @@ class Draft:
             corrections,
             self._backlog,
         )
+        return kept
 
     def _count(self, rows: CountRows, tokens: Tokens, sign: int) -> None:
         self.vocabulary.count_spellings(tokens, sign)

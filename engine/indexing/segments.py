@@ -110,8 +110,7 @@ def begin_epoch(collection: Collection, *, compact: bool = False) -> None:
     terms.reset_references(transaction)
     frequencies = terms.all_frequencies(transaction, state)
     idf = collection.rules.weighting.idf(state.documents, frequencies)
-    spellings.merge(transaction, 0, into=0)
-    spans = segments.spans(transaction)
+    spans, rewritten = segments.spans(transaction), compact
     for group in _fullest_groups(spans) if compact else ([span] for span in spans):
         first, last = group[0], group[-1]
         parts = list(documents.counts_in_range(transaction, state, first.start, last.stop))
@@ -120,11 +119,14 @@ def begin_epoch(collection: Collection, *, compact: bool = False) -> None:
         if len(group) > 1 or not parts or size < first.size * (1 if compact else 1 - _MAX_WASTE):
             postings.remove(transaction, first.id, last.id)
             _write_postings(collection, first.id, Inversion(parts), Backlog())
+            rewritten = True
         else:
             size = first.size
         if parts:
             span = Span(first.id, first.start, last.stop, size)
             segments.insert(transaction, span, *measure(collection, parts, idf), NO_CORRECTIONS)
+    if rewritten:
+        spellings.merge(transaction, 0, into=0)
 
 
 def _size(parts: Sequence[CountedDocuments]) -> int:

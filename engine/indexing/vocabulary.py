@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from itertools import compress
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -75,7 +75,7 @@ def analyse(settings: str, version: str, contents: list[bytes]) -> Analysed:
 
 
 class Vocabulary:
-    """The strings of one segment. It is dropped with the segment, which bounds its memory."""
+    """The strings of a write. It is dropped once it is large, which bounds its memory."""
 
     def __init__(self, analyzer: Analyzer, first_new_term: int, *, compiled: bool) -> None:
         self._analyzer = analyzer
@@ -98,6 +98,12 @@ class Vocabulary:
     @property
     def next_term(self) -> int:
         return self.first_new_term + len(self._new_terms)
+
+    def renewed(self) -> Self:
+        """For the next segment, now that the new terms and the spellings are stored."""
+        self.first_new_term, self._new_terms = self.next_term, []
+        self._occurrences = np.zeros_like(self._occurrences)
+        return self
 
     def look_ahead(self, contents: list[bytes], pool: Executor) -> None:
         """Begin, on another thread, the part of the next tokenize() that needs no GIL."""

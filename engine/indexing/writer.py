@@ -16,7 +16,7 @@ from engine.indexing.backlog import Backlog
 from engine.indexing.batch import Batch
 from engine.indexing.draft import Draft
 from engine.indexing.numbering import CompiledNumbering
-from engine.indexing.vocabulary import Analysed, analyse
+from engine.indexing.vocabulary import Analysed, Vocabulary, analyse
 from engine.parts import parent_id
 from engine.results import Changes
 from engine.storage import documents
@@ -93,11 +93,10 @@ class Writer:
             while ahead:
                 (batch, rows, owners, analysis), draft = ahead.popleft(), self._draft()
                 ahead.extend(islice(prepared, 1 if analysis or not ahead else 0))
-                vocabulary = draft.vocabulary
                 tokens = (
-                    vocabulary.adopt(analysis.result())
+                    draft.vocabulary.adopt(analysis.result())
                     if analysis
-                    else vocabulary.tokenize(rows.contents)
+                    else draft.vocabulary.tokenize(rows.contents)
                 )
                 if stored := self._stored(batch.ids):
                     written = self._make_room(draft, batch, stored, may_replace)
@@ -106,7 +105,7 @@ class Writer:
                 else:
                     self.changes.added += len(batch)
                 if ahead and not analysis:
-                    vocabulary.look_ahead(ahead[0].rows.contents, pool)
+                    draft.vocabulary.look_ahead(ahead[0].rows.contents, pool)
                 if rows:
                     draft.add(rows, tokens)
 
@@ -122,7 +121,9 @@ class Writer:
                 self._refuse_parts([each for each in some if each not in stored])
 
     def finish(self) -> None:
-        self._flush()
+        if self._open_draft is not None:
+            self._open_draft.flush(last=True)
+            self._open_draft = None
         collection, changes = self.collection, self.changes
         if not changes.added + changes.updated + changes.removed:
             return
@@ -185,13 +186,13 @@ class Writer:
         return written
 
     def _draft(self) -> Draft:
-        if self._open_draft is not None and self._open_draft.is_full:
-            self._flush()
-        if self._open_draft is None:
-            self._open_draft = Draft(self._collection, self._backlog, compiled=self._compiled)
-        return self._open_draft
-
-    def _flush(self) -> None:
+        vocabulary = None
         if self._open_draft is not None:
-            self._open_draft.flush()
-            self._open_draft = None
+            if not self._open_draft.is_full:
+                return self._open_draft
+            vocabulary = self._open_draft.flush(last=False)
+        if vocabulary is None:
+            rules, state = self._collection.rules, self._collection.state
+            vocabulary = Vocabulary(rules.analyzer, state.next_term, compiled=self._compiled)
+        self._open_draft = Draft(self._collection, self._backlog, vocabulary)
+        return self._open_draft
