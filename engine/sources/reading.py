@@ -1,51 +1,119 @@
 """Reading a file according to its kind."""
 
-import io
-import sys
+import zlib
 from collections.abc import Iterator
-from pathlib import Path
-from typing import BinaryIO
-
-import chardet
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
 
 from engine.documents import Document
-from engine.errors import InputError
-from engine.sources.records import read_json_lines
-from engine.sources.walking import STANDARD_INPUT
+from engine.errors import InputError, MissingExtraError, TermdexError
+from engine.sources import limits, records, tables
+from engine.sources.kinds import MAYBE_TEXT, STANDARD_INPUT, Kind, kind_of
+from engine.sources.options import ReadOptions
+from engine.sources.prose import Prose
+from engine.sources.source import Chunk, NothingToIndexError, Source, open_source
+from engine.sources.values import as_text, outline
 
-_TEXT_SUFFIXES = {".txt", ".text", ".md", ".markdown", ".rst"}
-_JSON_LINES_SUFFIXES = {".jsonl", ".ndjson"}
+__all__ = ["is_readable", "open_source", "read_documents", "read_file", "read_source", "read_text"]
 
 
 def is_readable(path: str) -> bool:
-    return path == STANDARD_INPUT or _suffix(path) in _TEXT_SUFFIXES | _JSON_LINES_SUFFIXES
+    return kind_of(path) is not None
 
 
-def open_source(path: str) -> BinaryIO:
-    if path == STANDARD_INPUT:
-        return open(sys.stdin.fileno(), "rb", closefd=False)
-    return Path(path).open("rb")
+def read_file(path: str, options: ReadOptions) -> Iterator[Chunk]:
+    """All of a file, a megabyte or so at a time. What goes wrong is in the chunks, not raised."""
+    try:
+        with open_source(path, options) as source:
+            yield from _chunks(source)
+    except (OSError, EOFError, zlib.error, InputError) as error:
+        yield Chunk(failures=[(0, reason_for(error, "gzip"))])
 
 
-def read_documents(file: BinaryIO, path: str) -> Iterator[tuple[int, Document | str]]:
+def read_documents(source: Source, path: str) -> Iterator[tuple[int, Document | str]]:
     """Each record's line (0 for a whole file), with its document or the reason why it has none."""
-    if _suffix(path) in _TEXT_SUFFIXES:
-        yield 0, Document(path, _decoded(file.read()))
-    else:
-        yield from read_json_lines(io.TextIOWrapper(file, "utf-8-sig"), path)
+    for chunk in _chunks(replace(source, path=path)):
+        yield from [(0, chunk.skipped)] if chunk.skipped else chunk.failures
+        yield from zip(chunk.lines, chunk.documents, strict=True)
 
 
 def read_text(path: str) -> str:
-    """All the text of a file that is not to be indexed, only compared."""
+    """All the text of a file that is not to be indexed. CSV and JSON come as they are written."""
+    kind = kind_of(path) or MAYBE_TEXT
     try:
-        return _decoded(Path(path).read_bytes())
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"cannot read {path}: {error}") from error
+        with open_source(path, ReadOptions(whole_files=True)) as source:
+            if kind.name in ("CSV", "JSON", "JSON Lines"):
+                return source.text()
+            chunks = read_source(source, kind)
+            return "\n\n".join(each.content for chunk in chunks for each in chunk.documents)
+    except Exception as error:
+        raise InputError(f"cannot read {path}: {reason_for(error, kind.name)}") from error
 
 
-def _decoded(data: bytes) -> str:
-    return data.decode(chardet.detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8")
+def read_source(source: Source, kind: Kind) -> Iterator[Chunk]:
+    module, function = kind.reader.split(".")
+    try:
+        reader = getattr(import_module(f"engine.sources.formats.{module}"), function)
+    except ImportError:
+        raise MissingExtraError(f"reading this {kind.name} file", "formats") from None
+    read = reader(source)
+    if kind.holds_records and source.options.whole_files and source.path != STANDARD_INPUT:
+        read = read if isinstance(read, Document) else _as_one(read, source)
+    if isinstance(read, Document):
+        limits.require_short(len(read.text))
+        yield Chunk([read], [0])
+        return
+    if kind.gives == "tables":
+        read = (block for table in read for block in tables.to_records(table, source))
+    empty = True
+    for chunk in read if kind.gives == "chunks" else records.to_chunks(read, source):
+        empty = empty and not chunk.documents and not chunk.failures
+        yield chunk
+    if empty:
+        raise NothingToIndexError("it holds no records")
 
 
-def _suffix(path: str) -> str:
-    return Path(path).suffix.lower()
+def reason_for(error: Exception, kind: str) -> str:
+    if isinstance(error, TermdexError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    if isinstance(error, UnicodeDecodeError):
+        return f"it is not text in {error.encoding}; if it is text, --encoding names its encoding"
+    if isinstance(error, RecursionError):
+        return limits.TOO_DEEP
+    detail = str(error).strip().partition("\n")[0] or type(error).__name__
+    return f"not a readable {kind} file: {detail}"
+
+
+def _chunks(source: Source) -> Iterator[Chunk]:
+    kind = kind_of(source.path) or MAYBE_TEXT
+    try:
+        for chunk in read_source(source, kind):
+            chunk.notes, source.notes = source.notes, []
+            chunk.progress = source.file.tell() / max(source.size, 1)
+            yield chunk
+    except NothingToIndexError as error:
+        yield Chunk(skipped=str(error))
+    # Parsers raise errors of every type on damaged input, and one file must not stop a run.
+    except Exception as error:
+        yield Chunk(failures=[(0, reason_for(error, kind.name))])
+
+
+def _as_one(blocks: Iterator[records.Records | tables.Table], source: Source) -> Document:
+    prose = Prose()
+    for block in blocks:
+        rows: Iterator[tuple[int, Any]]
+        if is_table := isinstance(block, tables.Table):
+            rows = iter(block.rows)
+            if block.sheet:
+                prose.begin_section(f"sheet {block.sheet}")
+                prose.add(block.sheet)
+        else:
+            rows = zip(block.lines, block.values, strict=True)
+        for line, row in rows:
+            if isinstance(row, InputError):
+                raise InputError(f"line {line}: {row}")
+            prose.add("\t".join(map(as_text, row)).strip() if is_table else outline(row))
+    return prose.document(source.path)

@@ -16,3 +16,7 @@ class IndexReport(Changes):
     #: Files that hold nothing to index. These are no failures.
     skipped: list[Problem] = field(default_factory=list)
     failed: list[Problem] = field(default_factory=list)
+    #: Guesses that were made, and parts of files that were left out.
+    notes: list[Problem] = field(default_factory=list)
+    #: Set if the collection is not split and its documents are long enough to gain by it.
+    suggest_split: bool = False

@@ -1,44 +1,137 @@
 """Finding the files that some paths stand for."""
 
 import os
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+import stat
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
-from engine.sources.report import Problem
-
-STANDARD_INPUT = "-"
+from engine.sources.ignoring import Globs, Ignored
+from engine.sources.kinds import JSON_LINES, MAYBE_TEXT, STANDARD_INPUT, Kind, kind_of
+from engine.sources.report import IndexReport, Problem
 
 
 class SourceFile(NamedTuple):
     path: str  # absolute and free of links, or STANDARD_INPUT
-    size: int
+    kind: Kind
+    size: int = 0
+    modified: int | None = None  # nanoseconds since 1970
+    changed: int = 0  # the inode's time, which no program can set back
+    #: Found in a folder, as opposed to named.
+    walked: bool = False
+
+    @property
+    def is_pipe(self) -> bool:
+        return self.modified is None
+
+
+class Walk:
+    def __init__(
+        self,
+        report: IndexReport,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        is_database: Callable[[str], bool] = lambda path: False,
+    ) -> None:
+        #: By path, in a fixed order.
+        self.files: dict[str, SourceFile] = {}
+        self.folders: list[str] = []
+        #: The given paths that lead nowhere or cannot be listed. They are not in the report.
+        self.unreachable: dict[str, OSError] = {}
+        #: The files and folders that were passed over on purpose.
+        self.left_out: set[str] = set()
+        self._report = report
+        self._include, self._exclude = (
+            [glob.removeprefix("./") for glob in globs] for globs in (include, exclude)
+        )
+        self._is_database = is_database
+
+    def visit(self, paths: Iterable[str]) -> None:
+        for given in paths:
+            if given == STANDARD_INPUT:
+                self.files[given] = SourceFile(given, JSON_LINES)
+                continue
+            root = os.path.realpath(given) if given else given
+            try:
+                status = os.stat(given)  # noqa: PTH116
+                if stat.S_ISDIR(status.st_mode):
+                    self._walk(root)
+                elif not stat.S_ISREG(status.st_mode):
+                    pipe = os.path.abspath(given)  # noqa: PTH100 - its links lead to no path
+                    self.files[pipe] = SourceFile(pipe, kind_of(pipe) or MAYBE_TEXT)
+                elif root not in self.files and not self._is_database(root):
+                    self._add(root, kind_of(root) or MAYBE_TEXT, status, walked=False)
+            except OSError as error:
+                self.unreachable[root] = error
+
+    def _walk(self, root: str) -> None:
+        include, exclude = (g and Globs(root, g) for g in (self._include, self._exclude))
+        waiting = [(root, Ignored.above(root))]
+        while waiting:
+            folder, ignored = waiting.pop()
+            try:
+                with os.scandir(folder) as listing:
+                    entries = sorted(listing, key=attrgetter("name"))
+                if any(entry.name == ".gitignore" for entry in entries):
+                    ignored = ignored.entering(folder)
+            except OSError as error:
+                if folder == root:
+                    raise
+                self._fail(folder, error)
+                continue
+            inner = []
+            for entry in entries:
+                try:
+                    path, is_folder = entry.path, entry.is_dir(follow_symlinks=False)
+                    if (
+                        entry.name.startswith((".", "~$"))  # the second are Office's lock files
+                        or ignored.holds(path, is_folder)
+                        or (exclude and exclude.verdict(path, is_folder))
+                        or (include and not is_folder and not include.verdict(path))
+                    ):
+                        self.left_out.add(path)
+                    elif is_folder:
+                        inner.append((path, ignored))
+                    else:
+                        self._consider(entry, root)
+                except OSError as error:
+                    self._fail(entry.path, error)
+            waiting += reversed(inner)
+        self.folders.append(root)
+
+    def _consider(self, entry: os.DirEntry[str], root: str) -> None:
+        path = entry.path
+        if entry.is_symlink():
+            # What a link leads to inside the folder is found under its own name.
+            if not (os.path.realpath(path) + os.sep).startswith(inside(root)):
+                self._skip(path, "a link that leads outside the folder")
+        elif kind := kind_of(path) or (MAYBE_TEXT if self._include else None):
+            if not entry.is_file():
+                self._skip(path, "not a regular file")
+            elif kind is not MAYBE_TEXT or not self._is_database(path):
+                self._add(path, kind, entry.stat(), walked=True)
+        elif not self._is_database(path):
+            self._skip(path, "not a kind of file that termdex reads")
+
+    def _add(self, path: str, kind: Kind, status: os.stat_result, *, walked: bool) -> None:
+        times = status.st_mtime_ns, status.st_ctime_ns
+        self.files[path] = SourceFile(path, kind, status.st_size, *times, walked)
+
+    def _skip(self, path: str, reason: str) -> None:
+        self._report.skipped.append(Problem(path, reason))
+
+    def _fail(self, path: str, error: OSError) -> None:
+        self._report.failed.append(Problem(path, error.strerror or str(error)))
 
 
 def find_files(paths: Iterable[str], failed: list[Problem]) -> list[SourceFile]:
     """Each file once, in a fixed order. Paths that cannot be listed are added to `failed`."""
-    found: dict[str, SourceFile] = {}
-    for given in paths:
-        if given == STANDARD_INPUT:
-            found[given] = SourceFile(given, 0)
-            continue
-        root = Path(os.path.realpath(given))
-        for path in _walk(root, failed) if os.path.isdir(root) else [root]:  # noqa: PTH112
-            try:
-                found[str(path)] = SourceFile(str(path), path.stat().st_size)
-            except OSError as error:
-                failed.append(Problem(str(path), error.strerror or str(error)))
-    return list(found.values())
+    walk = Walk(IndexReport(failed=failed))
+    walk.visit(paths)
+    failed += [Problem(path, e.strerror or str(e)) for path, e in walk.unreachable.items()]
+    return list(walk.files.values())
 
 
-def _walk(root: Path, failed: list[Problem]) -> Iterator[Path]:
-    def report(error: OSError) -> None:
-        failed.append(Problem(error.filename, error.strerror or str(error)))
-
-    for folder, folders, names in os.walk(root, onerror=report):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(names):
-            path = Path(folder, name)
-            # A link leads either outside the folder or to a file that is found under its own name.
-            if not name.startswith(".") and not path.is_symlink() and path.is_file():
-                yield path
+def inside(folder: str) -> str:
+    """How the paths in a folder begin."""
+    return folder.rstrip(os.sep) + os.sep

@@ -60,6 +60,7 @@ documents = Table(
     Column("sections", Text),
     Column("text", Text, nullable=False),
     Index("documents_by_id", "id", unique=True),
+    Index("documents_by_source", "source"),
 )
 
 sources = Table(
@@ -68,6 +69,10 @@ sources = Table(
     Column("id", _Key, primary_key=True, autoincrement=False),
     Column("path", _Name, nullable=False),
     Column("modified", BigInteger),  # nanoseconds since 1970
+    # The file's size and times and the options, when all of it was last indexed; else null.
+    Column("stamp", Text),
+    Column("documents", BigInteger),  # how many it held then
+    Column("skipped", Text),  # why it held none
     Index("sources_by_path", "path", unique=True),
 )
 

@@ -47,11 +47,15 @@ def upgrade() -> None:
         sa.Column("text", sa.Text, nullable=False),
     )
     op.create_index("documents_by_id", "documents", ["id"], unique=True)
+    op.create_index("documents_by_source", "documents", ["source"])
     op.create_table(
         "sources",
         key("id"),
         sa.Column("path", NAME, nullable=False),
         sa.Column("modified", sa.BigInteger),
+        sa.Column("stamp", sa.Text),
+        sa.Column("documents", sa.BigInteger),
+        sa.Column("skipped", sa.Text),
     )
     op.create_index("sources_by_path", "sources", ["path"], unique=True)
     op.create_table(

@@ -1,0 +1,65 @@
+"""Writing a collection as JSON Lines."""
+
+import gzip
+import json
+import os
+import re
+import tempfile
+from collections.abc import Container
+from contextlib import nullcontext
+from pathlib import Path
+from typing import IO, cast
+
+from engine.collection import Store
+from engine.errors import InputError
+from engine.indexing.wholes import whole_documents
+from engine.sources.exported import to_record
+from engine.sources.kinds import is_gzip
+from engine.sources.source import Origin
+from engine.storage import sources
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+# JSON allows these as they are, but they end a line for some readers, or command a terminal.
+_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
+
+
+def write(store: Store, file: IO[bytes], ids: Container[str] | None) -> int:
+    """One snapshot, a page at a time. Returns how many documents were written."""
+    count = 0
+    with store.reading() as collection:
+        if collection is None:
+            return 0
+        origins: dict[int | None, Origin] = {
+            each.id: Origin(each.path, each.modified)
+            for each in sources.everything(collection.transaction)
+        }
+        for page in whole_documents(collection):
+            chosen = [row for row in page if ids is None or row.id in ids]
+            records = (to_record(row.to_document(), origins.get(row.source)) for row in chosen)
+            lines = "".join(_ENCODER.encode(record) + "\n" for record in records)
+            file.write(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", lines).encode())
+            count += len(chosen)
+    file.flush()
+    return count
+
+
+def save(store: Store, path: str, ids: Container[str] | None) -> int:
+    """The file appears whole or not at all, and like the database is for its owner only."""
+    if Path(path).exists() and not Path(path).is_file():
+        with Path(path).open("wb") as pipe:
+            return write(store, pipe, ids)
+    target = Path(os.path.realpath(path))
+    if store.database.owns(str(target)):
+        raise InputError(f"{path} is the collection itself; export to another file")
+    if not target.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {target.parent}")
+    with tempfile.TemporaryDirectory(prefix=".termdex-", dir=target.parent) as folder:
+        partial = Path(folder, target.name)
+        partial.touch(0o600)
+        with (
+            partial.open("wb") as file,
+            gzip.open(file, "wb", 6) if is_gzip(path) else nullcontext(file) as packed,
+        ):
+            count = write(store, cast(IO[bytes], packed), ids)
+        partial.replace(target)
+    return count

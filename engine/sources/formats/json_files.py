@@ -1,0 +1,128 @@
+"""JSON Lines, JSON and Jupyter notebooks."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from operator import itemgetter
+from typing import Any
+
+from engine.documents import Document
+from engine.errors import InputError
+from engine.sources import exported, limits
+from engine.sources.prose import Prose
+from engine.sources.records import Records, layout_of, to_document
+from engine.sources.source import Source
+from engine.sources.values import as_json, outline, strings
+
+# Unlike the faster parsers, this one takes lone surrogates, NaN and raw tabs, as real files have.
+_DECODER = json.JSONDecoder(strict=False)
+_RECORDS_A_BLOCK = 5000
+
+
+def read_lines(source: Source) -> Iterator[Records]:
+    first = 1
+    for lines in source.line_blocks():
+        yield _all_sound(lines, first) or _line_by_line(lines, first)
+        first += len(lines)
+
+
+def read(source: Source) -> Document | Iterator[Records]:
+    text = source.text().strip()
+    if not text:
+        return iter(())
+    try:
+        value, end = _DECODER.raw_decode(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{_invalid(error)} of line {error.lineno}") from None
+    if end < len(text):
+        if "\n" in text[:end]:
+            line = text.count("\n", 0, end) + 1
+            raise InputError(f"not valid JSON: more follows the value that ends in line {line}")
+        return read_lines(source)
+    if source.options.whole_files:
+        return Document(source.path, outline(as_json(value)))
+    records = value if _is_records(value) or value == [] else _wrapped_records(value, source)
+    if records is not None:
+        return _blocks(records)
+    if isinstance(value, dict) and layout_of(tuple(value), source.options).texts:
+        return replace(to_document(value, replace(source.options, id_field="\0")), id=source.path)
+    return Document(source.path, outline(as_json(value)))
+
+
+def read_notebook(source: Source) -> Document:
+    """The cells without their outputs, which are mostly images and tables of numbers."""
+    prose = Prose()
+    for number, cell in enumerate(_DECODER.decode(source.text())["cells"], 1):
+        prose.begin_section(f"cell {number}")
+        prose.add("".join(cell["source"]))
+    return prose.document(source.path)
+
+
+def _all_sound(lines: list[str], first: int) -> Records | None:
+    """The usual block, with no Python code run for a line."""
+    try:
+        # The scanner signals a blank line by StopIteration, which cuts the list short.
+        parsed = list(map(_DECODER.scan_once, lines, [0] * len(lines)))  # type: ignore[attr-defined]
+    except (ValueError, RecursionError):
+        return None
+    if list(map(itemgetter(1), parsed)) != list(map(len, lines)):
+        return None
+    return Records(list(map(itemgetter(0), parsed)), list(range(first, first + len(lines))))
+
+
+def _line_by_line(lines: list[str], first: int) -> Records:
+    records = Records()
+    for number, line in enumerate(lines, first):
+        # Files that were joined end to end have a byte-order mark at each seam.
+        if line := line.lstrip("\ufeff").strip():
+            try:
+                records.values.append(_DECODER.decode(line))
+            except json.JSONDecodeError as error:
+                records.values.append(InputError(_invalid(error)))
+            except RecursionError:
+                records.values.append(InputError(limits.TOO_DEEP))
+            except ValueError:
+                records.values.append(InputError("a number in it has too many digits"))
+            records.lines.append(number)
+    return records
+
+
+def _blocks(records: list[Any]) -> Iterator[Records]:
+    for start in range(0, len(records), _RECORDS_A_BLOCK):
+        block = records[start : start + _RECORDS_A_BLOCK]
+        yield Records(block, list(range(start + 1, start + 1 + len(block))))
+
+
+def _is_records(value: Any) -> bool:
+    return isinstance(value, list) and 2 * sum(type(v) is dict for v in value) >= len(value) > 0
+
+
+def _wrapped_records(value: Any, source: Source) -> list[Any] | None:
+    """The records in {"count": 2, "items": [...]}, if they are what the file is about."""
+    if isinstance(value, dict) and exported.MARK in value:
+        return [value]
+    if not isinstance(value, dict) or layout_of(tuple(value), source.options).texts:
+        return None
+    lists = list(_lists_of_records(value))
+    if len(lists) != 1:
+        return None
+    name, records = lists[0]
+    within, in_all = (sum(map(len, strings(each))) for each in (records, value))
+    has_text = any(type(r) is dict and layout_of(tuple(r), source.options).texts for r in records)
+    if not has_text and 2 * within < in_all:
+        return None
+    if within < in_all:
+        source.notes.append(f"the records under {name!r} are indexed, and not what is around them")
+    return records
+
+
+def _lists_of_records(value: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
+    for name, member in value.items():
+        if _is_records(member):
+            yield name, member
+        elif isinstance(member, dict):
+            yield from _lists_of_records(member)
+
+
+def _invalid(error: json.JSONDecodeError) -> str:
+    return f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"

@@ -1,0 +1,25 @@
+"""The choices that decide what documents a file gives."""
+
+from dataclasses import dataclass
+
+from engine.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class ReadOptions:
+    id_field: str | None = None
+    text_fields: tuple[str, ...] = ()
+    title_field: str | None = None
+    whole_files: bool = False
+    id_prefix: str = ""
+    #: Of the files that are not Unicode. By default it is detected.
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise InputError(f"{self.encoding!r} is not an encoding; one is cp1252") from None
+
+
+DEFAULTS = ReadOptions()
