@@ -16,7 +16,7 @@ from engine.similarity.joins import Join, Pairs, Wanted
 Progress = Callable[[int, int], None]
 
 # Enough for an even load and a moving bar; few enough that sending one a join costs little.
-_BLOCKS = 64
+_BLOCKS = 32
 # An interrupt waits for the blocks that are running, so none may be long.
 _MOST_ROWS = 4096
 FEWEST_ROWS = 256

@@ -28,7 +28,8 @@ _CELL_COST = 6
 # Covers the rounding of a running sum of squares over many rows.
 _SQUARE_SLACK = 1e-8
 # Covers the rounding of a float32 bound.
-_BOUND_SLACK = 1e-6
+_BOUND_SLACK = 1e-5
+_OUTLINE_BUCKETS = 32
 
 _Triple = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
 
@@ -128,7 +129,7 @@ class Prefixes:
         sizes, terms, bounds = map(np.concatenate, zip(*slices, strict=True))
         self._by_row = csr_matrix((bounds, terms, offsets_of(sizes)), shape=vectors.shape)
         self._by_term = self._by_row.tocsc()
-        self._is_small = self.cost() <= SMALL_PREFIX_JOB
+        self._outlines = _outlines(vectors) if self.cost() <= SMALL_PREFIX_JOB else None
 
     def cost(self) -> float:
         """In multiplications, as measured. Some meetings in a list go on to read a whole row."""
@@ -136,19 +137,22 @@ class Prefixes:
         return float(meetings * (3 + self._vectors.nnz / self._vectors.shape[0] / 4))
 
     def __call__(self, rows: Ints, wanted: Wanted) -> tuple[int, Pairs]:
-        if self._is_small:
-            return self._without_compiler(rows, wanted.floor)
+        if self._outlines is not None:
+            return self._without_compiler(rows, wanted.floor, self._outlines)
         from engine.similarity.kernels import join_prefixes
 
         matrices = _triple(self._vectors), _triple(self._by_row), _triple(self._by_term)
         return _run(join_prefixes, self._vectors.shape[0], rows, *matrices, wanted.floor)
 
-    def _without_compiler(self, rows: Ints, floor: float) -> tuple[int, Pairs]:
+    def _without_compiler(self, rows: Ints, floor: float, outlines: Floats) -> tuple[int, Pairs]:
         """The product's real part sums the bounds at all shared terms, so it is a bound too."""
         bounds = (self._by_row[rows].conj() @ self._by_term.T).tocoo()
         queries = rows[bounds.row]
         likely = (bounds.col > queries) & (bounds.data.real >= floor - _BOUND_SLACK)
         queries, targets = queries[likely], bounds.col[likely]
+        closer = np.einsum("ij,ij->i", outlines.take(queries, 0), outlines.take(targets, 0))
+        likely = closer >= floor - _BOUND_SLACK
+        queries, targets = queries[likely], targets[likely]
         offsets = self._vectors.indptr
         entries = (offsets[queries + 1] - offsets[queries]).cumsum()
         if len(entries) and entries[-1] > 4 * PAIRS_A_BLOCK:
@@ -199,6 +203,13 @@ def _prefixes(rows: Matrix, ranks: Ints, first_shared: int, floor: float) -> _Tr
     bounds.real = weights = rows.data[kept]
     bounds.imag = np.sqrt(rest[kept] - np.square(weights))
     return np.diff(kept.searchsorted(rows.indptr)), rows.indices[kept], bounds
+
+
+def _outlines(rows: Matrix) -> Floats:
+    """Each row's norm within a few buckets of terms. Their dot product bounds a cosine."""
+    entries = np.square(rows.data), rows.indices % _OUTLINE_BUCKETS, rows.indptr
+    outlines: Floats = csr_matrix(entries, shape=(rows.shape[0], _OUTLINE_BUCKETS)).toarray()
+    return np.sqrt(outlines, dtype=np.float32)
 
 
 def _rounded(scores: Floats) -> Floats:
