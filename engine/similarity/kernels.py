@@ -152,6 +152,25 @@ def _any_reaches(sums: Array, cutoff: np.float32) -> bool:
 
 
 @kernel
+def _seed(sums: Array, peaks: Array, k: int) -> float:
+    """A sum that at least k of these reach: the k-th highest of the peaks of GROUP lanes."""
+    for lane in range(GROUP):
+        peaks[lane] = 0
+    for group in range(0, len(sums), GROUP):
+        some = sums[group : group + GROUP]
+        for lane in range(GROUP):
+            peaks[lane] = max(peaks[lane], some[lane])
+    seed = 0.0
+    for lane in range(GROUP):
+        reaching = 0
+        for other in range(GROUP):
+            reaching += peaks[other] >= peaks[lane]
+        if reaching >= k:
+            seed = max(seed, peaks[lane])
+    return seed
+
+
+@kernel
 def sweep(
     rows: Array,
     queries: Triple,
@@ -172,6 +191,7 @@ def sweep(
     """
     spread = np.zeros(len(slots))
     window = np.zeros(WINDOW, np.float32)
+    peaks = np.zeros(GROUP, np.float32)
     cursors = np.zeros(len(slots), np.int64)
     count = 0
     for done in range(len(rows)):
@@ -191,6 +211,10 @@ def sweep(
         for start in range(first - first % GROUP, columns.shape[1], WINDOW):
             sums = window[: min(WINDOW, columns.shape[1] - start)]
             _sum_window(sums, start, terms, weights, cursors, lists, slots, columns)
+            if start == 0 and k <= GROUP and ceiling > 1 and not later_only:
+                # Without this, the first targets would all be rescored only to be replaced.
+                surely = _seed(sums, peaks, k) * shrink - weights.sum() / LEVELS - TIE_MARGIN
+                cutoff = max(cutoff, np.float32(surely * shrink))
             for group in range(0, len(sums), GROUP):
                 if not _any_reaches(sums[group : group + GROUP], cutoff):
                     continue
@@ -211,7 +235,7 @@ def sweep(
                         best[0], scores[0] = start + at, score
                         _sink(best, scores, 0)
                     # Nothing beats 1, which spares rescoring each of thousands of copies.
-                    cutoff = np.float32(scores[0] * shrink if scores[0] < 1 else np.inf)
+                    cutoff = max(cutoff, np.float32(scores[0] * shrink if scores[0] < 1 else np.inf))
         _spread(spread, queries, row, 0.0)
         found[0][count : count + size] = row
         count += size
