@@ -235,7 +235,9 @@ def sweep(
                         best[0], scores[0] = start + at, score
                         _sink(best, scores, 0)
                     # Nothing beats 1, which spares rescoring each of thousands of copies.
-                    cutoff = max(cutoff, np.float32(scores[0] * shrink if scores[0] < 1 else np.inf))
+                    cutoff = max(
+                        cutoff, np.float32(scores[0] * shrink if scores[0] < 1 else np.inf)
+                    )
         _spread(spread, queries, row, 0.0)
         found[0][count : count + size] = row
         count += size
