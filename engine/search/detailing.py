@@ -8,7 +8,7 @@ from engine.counts import locate
 from engine.parts import label_at
 from engine.search.marking import Marker
 from engine.search.matching import Match, all_matches, best_matches
-from engine.search.phrases import wording_for
+from engine.search.phrases import in_order
 from engine.search.plan import Plan
 from engine.search.query import Clause
 from engine.search.ranking import Cut, Vector
@@ -64,8 +64,8 @@ def _snippets(plan: Plan, vector: Vector, clauses: Sequence[Clause]) -> Snippets
         max((idf.get(term, 0) for term in rules.analyzer.word_terms(word)), default=0) + 0.01
         for word in words
     ]
-    runs = [text for text in typed if " " in text.strip()]
-    return Snippets(Marker(rules, words, weights), map(wording_for(rules).in_order, runs))
+    runs = [in_order(rules.analyzer, text) for text in typed if " " in text.strip()]
+    return Snippets(Marker(rules, words, weights), runs)
 
 
 def _shares(plan: Plan, vector: Vector, stored: StoredDocument, score: float) -> list[TermShare]:

@@ -8,9 +8,9 @@ from engine.search.ranking import Cut
 from engine.storage import documents, terms
 
 FEEDBACK_DOCUMENTS = 5
-FEEDBACK_TERMS = 20
+FEEDBACK_TERMS = 40
 # The length of the borrowed terms' vector, where the query's own is 1.
-FEEDBACK_WEIGHT = 0.5
+FEEDBACK_WEIGHT = 0.4
 
 
 def expand(plan: Plan) -> None:

@@ -1,5 +1,7 @@
 """Postings as the kernel reads them: 16-bit upper bounds, in lists and dense columns."""
 
+import copy
+
 import numpy as np
 
 from engine.counts import CountRows, Floats, Ints, Mask, offsets_of, ranges, row_slices
@@ -34,6 +36,8 @@ class Impacts:
         self.factors = np.zeros((room, 2), np.float32)
         self.group_factors = np.zeros(room // GROUP, np.float32)
         self.saturations: Floats = np.empty(0)
+        #: The slots that these are narrowed to; empty for all.
+        self.members: Ints = np.empty(0, np.int64)
 
     def append(self, first_slot: int, rows: CountRows, impacts: Floats) -> bool:
         """Add the next documents, with an impact for each entry, if there is room."""
@@ -49,6 +53,25 @@ class Impacts:
         """Set what turns each document's sum of impacts into its highest and lowest score."""
         self.factors[slots, 0], self.factors[slots, 1] = most, least
         np.maximum.at(self.group_factors, slots // GROUP, self.factors[slots, 0])
+
+    def narrowed(self, members: Ints, postings: int) -> "Impacts":
+        """A copy to search, with only these slots, which have no more than so many postings."""
+        narrow = copy.copy(self)
+        narrow.members, narrow.lists = members, self.lists.copy()
+        places = np.full(len(self.factors), -1, np.int32)
+        places[members] = np.arange(len(members))
+        narrow.list_slots = np.empty(postings, np.uint32)
+        narrow.list_impacts = np.empty(postings, np.uint16)
+        kernels.narrow_lists(
+            places, narrow.lists, self.list_slots, self.list_impacts,
+            narrow.list_slots, narrow.list_impacts,
+        )  # fmt: skip
+        groups, spare = -(-len(members) // GROUP), -len(members) % GROUP
+        narrow.columns = np.pad(self.columns.take(members, axis=1), ((0, 0), (0, spare)))
+        narrow.column_maxima = narrow.columns.reshape(len(self.columns), groups, GROUP).max(axis=2)
+        narrow.factors = np.pad(self.factors[members], ((0, spare), (0, 0)))
+        narrow.group_factors = narrow.factors[:, 0].reshape(groups, GROUP).max(axis=1)
+        return narrow
 
     def holders(self, term: int) -> Ints:
         row = self.lists[term].tolist()

@@ -65,6 +65,22 @@ def append_postings(
 
 
 @kernel
+def narrow_lists(
+    places: Any, lists: Any, list_slots: Any, list_impacts: Any, new_slots: Any, new_impacts: Any
+) -> None:
+    """Keep the postings of the slots that have a place, renumbered. `lists` is rewritten."""
+    used = 0
+    for term in range(len(lists)):
+        start, first = lists[term, START], used
+        for at in range(start, start + lists[term, SIZE]):
+            place = places[list_slots[_u(at)]]
+            if place >= 0:
+                new_slots[used], new_impacts[used] = place, list_impacts[_u(at)]
+                used += 1
+        lists[term, START], lists[term, SIZE] = first, used - first
+
+
+@kernel
 def _offer(heap: Any, value: float) -> float:
     """Replace the least value of a full min-heap with a greater one. Returns the new least."""
     parent, child = _u(0), _u(1)
@@ -91,7 +107,7 @@ def top_k(
     allowed: Any, excluded: int, depth: int, min_score: float, margin: float,
     slots: int, base: float, discounts: Any, frequencies: Any, tf: Any,
     offsets: Any, terms: Any, counts: Any, factors: Any, group_factors: Any, norms: Any,
-    saturations: Any,
+    saturations: Any, members: Any,
     lists: Any, list_slots: Any, list_impacts: Any, columns: Any, column_maxima: Any,
     places: Any, sums: Any, nominees: Any, nominee_bounds: Any,
 ) -> tuple[Any, Any, Any]:  # fmt: skip
@@ -104,6 +120,7 @@ def top_k(
 
     `given_weights`, unless empty, are those of a single query whose terms are distinct and known.
     `allowed` has a bit for each slot. With `saturations`, scores are BM25 and not cosines.
+    With `members`, the postings and factors are of just those slots, numbered afresh.
     """
     queries = len(query_offsets) - 1
     found_offsets = np.zeros(queries + 1, np.int64)
@@ -203,8 +220,8 @@ def top_k(
                 factor = group_factors[_u(first_group + group)]
                 if not swept and best[_u(group)] * factor < threshold:
                     continue
-                members = allowed[_u(first_group + group)]
-                if not members:
+                wanted = allowed[_u(first_group + group)]
+                if not wanted:
                     continue
                 local, start = _u(group * GROUP), _u(first + group * GROUP)
                 for at in range(0 if swept else dense):
@@ -216,7 +233,7 @@ def top_k(
                 passing = np.uint32(0)
                 for step in range(GROUP):
                     passing |= np.uint32(sums[local + _u(step)] >= needed) << np.uint32(step)
-                passing &= members
+                passing &= wanted
                 while passing:
                     step = trailing_zeros(passing)  # type: ignore[call-arg]
                     passing &= passing - np.uint32(1)
@@ -238,7 +255,7 @@ def top_k(
         for nominee in range(nominated):
             if nominee_bounds[nominee] < threshold:
                 continue
-            slot = nominees[nominee]
+            slot = members[nominees[nominee]] if len(members) else nominees[nominee]
             row, end = offsets[slot], offsets[slot + 1]
             dot = 0.0
             saturation = saturations[slot] if len(saturations) else 0.0

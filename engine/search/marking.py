@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from engine.collection import Rules
-from engine.search.phrases import wording_for
+from engine.search.phrases import in_order, keys_of
 
 _RUN = re.compile(r"\S+")
 _ASCII_WORD = re.compile(r"[0-9A-Za-z]+")
@@ -28,15 +28,15 @@ class Marker:
     """
 
     def __init__(self, rules: Rules, words: Sequence[str], weights: Iterable[float]) -> None:
-        self._analyzer, self._wording = rules.analyzer, wording_for(rules)
+        self._rules, self._analyzer = rules, rules.analyzer
         self._by_ngrams = bool(rules.settings.char_ngrams)
-        keys = self._wording.keys_of(list(words))
+        keys = keys_of(rules, list(words))
         self.key_of = dict(zip(words, keys, strict=True))
         self.weights = dict(zip(keys, weights, strict=True))
         paired = {
             part
             for word in words
-            if not word.isascii() and "".join(parts := self._wording.in_order(word)) == word
+            if not word.isascii() and "".join(parts := in_order(rules.analyzer, word)) == word
             for part in parts
             if part != word
         }
@@ -73,7 +73,7 @@ class Marker:
 
     def _wanted(self, words: list[str]) -> list[str]:
         """For each word the key that it matches, or ""."""
-        keys = self._wording.keys_of(words)
+        keys = keys_of(self._rules, words)
         if self._by_ngrams:
             return list(map(self._most_alike, keys))
         return [key if key in self.weights else "" for key in keys]

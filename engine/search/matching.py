@@ -8,9 +8,9 @@ import numpy as np
 
 from engine.counts import Ints
 from engine.parts import parent_id
-from engine.search.phrases import wording_for
 from engine.search.plan import Plan
 from engine.search.ranking import LEAST_SCORE, Cut, Vector, final_scores
+from engine.search.view import View
 from engine.storage import wording
 
 # Each round ranks this many times as deep as the last, so all together cost little more than one.
@@ -84,15 +84,24 @@ def _ranked(plan: Plan, vector: Vector, depth: int, min_score: float) -> Iterato
 def _verified(plan: Plan, matches: list[Match]) -> list[Match]:
     if not plan.checks:
         return matches
-    has, slots = wording_for(plan.view.rules).has, np.array([m.slot for m in matches], np.int64)
+    view, slots = plan.view, np.array([match.slot for match in matches], np.int64)
     slots = slots[np.logical_or.reduce([check.suspects[slots] for check in plan.checks])]
-    slot_of = dict(zip(plan.view.ranker.numbers[slots].tolist(), slots.tolist(), strict=True))
-    failed = set()
-    for number, title, text in wording.texts(plan.view.transaction, list(slot_of)):
-        slot = slot_of[number]
-        for pattern, required, suspects in plan.checks:
-            holds = suspects[slot] and (has(text, pattern) or has(title or "", pattern))
-            if holds != required:
-                failed.add(slot)
-                break
+    slot_of = dict(zip(view.ranker.numbers[slots].tolist(), slots.tolist(), strict=True))
+    failed = {
+        slot_of[number]
+        for number, line in _lines(view, list(slot_of))
+        for pattern, required, suspects in plan.checks
+        if bool(pattern(line) and suspects[slot_of[number]]) != required
+    }
     return [match for match in matches if match.slot not in failed]
+
+
+def _lines(view: View, numbers: list[int]) -> Iterator[tuple[int, str]]:
+    transcripts, unread = view.transcripts, []
+    for number in numbers:
+        if (line := transcripts.lines.get(number)) is None:
+            unread.append(number)
+        else:
+            yield number, line
+    for number, title, text in wording.texts(view.transaction, unread) if unread else ():
+        yield number, transcripts.transcribe(number, title, text)

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.counts import Floats, Ints, Mask
 from engine.search.options import Options
-from engine.search.phrases import Pattern, wording_for
+from engine.search.phrases import Pattern, in_order
 from engine.search.query import Clause
 from engine.search.ranking import Selection, Vector
 from engine.search.view import View
@@ -81,7 +81,7 @@ class Plan:
         if clause.kind not in ("prefix", "typos") or not words:
             return words, None
         last, lexicon = words[-1], self.view.lexicon
-        parts = wording_for(rules).in_order(last)
+        parts = in_order(rules.analyzer, last)
         if len(parts) > 1 and last == "".join(parts):
             return words, None  # a script without spaces matches inside words anyway
         if clause.kind == "prefix":
@@ -90,7 +90,7 @@ class Plan:
             near = {last: 0} | lexicon.near(last)
             variants = {word: _A_TYPO**typos for word, typos in near.items()}
         # max_po* asks for compounds, and not for `max` and `po` too.
-        return ([] if len(parts) > 1 else wording_for(rules).in_order(clause.text)[:-1]), variants
+        return ([] if len(parts) > 1 else in_order(rules.analyzer, clause.text)[:-1]), variants
 
     def _add_variants(self, variants: dict[str, float]) -> None:
         """All count as much as the commonest: else a rare misspelling would outrank the word."""
@@ -112,7 +112,7 @@ class Plan:
         self, words: list[str], variants: dict[str, float] | None, required: bool
     ) -> None:
         ranker, rules = self.view.ranker, self.view.rules
-        wording, word_terms = wording_for(rules), rules.analyzer.word_terms
+        word_terms = rules.analyzer.word_terms
         self.is_constrained |= required
         needed = list({term for word in words for term in word_terms(word)})
         known = ranker.known(needed)
@@ -126,8 +126,9 @@ class Plan:
         if variants is not None and all(ending_terms):
             holders &= ranker.holding(self._known(ending_terms).ids)
         if lead or rules.settings.char_ngrams or not all(ending_terms):
-            keys = ["".join(wording.keys_of(wording.in_order(word)[:1])) for word in endings]
-            self.checks.append(Check(Pattern.of(wording.keys_of(lead), keys), required, holders))
+            firsts = [first for word in endings for first in in_order(rules.analyzer, word)[:1]]
+            pattern = self.view.transcripts.pattern(lead, firsts)
+            self.checks.append(Check(pattern, required, holders))
             if not required:
                 return
         mask = holders if required else ~holders

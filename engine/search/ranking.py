@@ -54,6 +54,11 @@ class Selection:
 
     def __init__(self, mask: Mask) -> None:
         self.mask = mask
+        self.uses = 0
+
+    @cached_property
+    def size(self) -> int:
+        return int(np.count_nonzero(self.mask))
 
     @cached_property
     def bits(self) -> Ints:

@@ -10,9 +10,15 @@ from engine.collection import Collection
 from engine.counts import CountRows, Floats, Ints, locate, row_slices
 from engine.search.impacts import Bm25Impacts, Impacts, with_room
 from engine.search.kernels import GROUP, MAX_IMPACT
-from engine.search.ranking import Selections
+from engine.search.ranking import Selection, Selections
 from engine.storage import codec, documents, segments, terms
 from engine.weighting import norm_bounds
+
+# Under a narrow filter the k-th score is low and little can be pruned, so one that is used often
+# gets postings of its own. Making them takes about as long as this many searches lose.
+NARROW_AFTER_USES = 48
+_NARROW_FROM = 4  # a filter that passes one document of this many, or fewer
+_MOST_NARROWED = 4
 
 
 class Resident:
@@ -23,6 +29,7 @@ class Resident:
         self.rules = collection.rules
         self.state, self.version = state, state.version
         self.selections: Selections = {}
+        self._narrowed: dict[tuple[Impacts, Selection], Impacts] = {}
         room = -(-with_room(state.documents) // GROUP) * GROUP
         entries, vocabulary = with_room(state.postings), with_room(state.next_term)
 
@@ -85,7 +92,7 @@ class Resident:
             self._bound(np.concatenate([removed, moved, np.arange(first, self.slots)]))
         self.norms = np.zeros(len(self.norms))
         self.state, self.version = state, state.version
-        self.selections = {}
+        self.selections, self._narrowed = {}, {}
         return True
 
     def bm25(self) -> Bm25Impacts:
@@ -98,6 +105,20 @@ class Resident:
             held = Bm25Impacts(frequencies, self.slots, len(self.ids), self.state)
         self._bm25 = held
         return held
+
+    def narrowed(self, impacts: Impacts, allowed: Selection) -> Impacts | None:
+        """The postings of just the allowed slots, once that pays."""
+        if narrow := self._narrowed.get((impacts, allowed)):
+            return narrow
+        allowed.uses += 1
+        if allowed.uses < NARROW_AFTER_USES or not 0 < allowed.size * _NARROW_FROM <= self.slots:
+            return None
+        if len(self._narrowed) >= _MOST_NARROWED:
+            del self._narrowed[next(iter(self._narrowed))]
+        members, offsets = allowed.mask.nonzero()[0], self.counted.offsets
+        narrow = impacts.narrowed(members, int((offsets[members + 1] - offsets[members]).sum()))
+        self._narrowed[impacts, allowed], allowed.uses = narrow, 0
+        return narrow
 
     def slot_of(self, document_id: str) -> int | None:
         if self._slot_of is None:

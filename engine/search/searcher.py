@@ -37,7 +37,7 @@ class Searcher:
         self._queries = 0
         self._tuned: TunedRanker | None = None
         self._bounds: NormBounds | None = None
-        self._lookups = Lookups()
+        self._lookups = Lookups(memory_limit)
 
     def rank(self, work: Callable[[TextRanker], Result], queries: int = 1) -> Result:
         """Run `work` on all that is committed, with no transaction if memory is current."""
@@ -81,7 +81,7 @@ class Searcher:
     def release(self) -> None:
         with self._lock:
             self._tuned = self._bounds = None
-            self._lookups = Lookups()
+            self._lookups = Lookups(self._memory_limit)
             self._queries = 0
 
     def _caught_up(self, collection: Collection) -> "TunedRanker | None":

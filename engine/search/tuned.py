@@ -134,6 +134,8 @@ class TunedRanker:
     ) -> Found:
         resident = self.resident
         impacts = resident.bm25() if vector and vector.scoring == "bm25" else resident.impacts
+        if allowed and (narrow := resident.narrowed(impacts, allowed)):
+            impacts, allowed = narrow, None
         try:
             scratch = self._idle_scratch.pop()
         except IndexError:
@@ -148,10 +150,11 @@ class TunedRanker:
             *queries, vector.weights if vector else _NOT_GIVEN,
             allowed.bits if allowed else self._all, excluded,
             depth, float(cut.min_score), TIE_MARGIN,
-            resident.slots, resident.base, resident.discounts, resident.frequencies, resident.tf,
+            len(impacts.members) or resident.slots,
+            resident.base, resident.discounts, resident.frequencies, resident.tf,
             counted.offsets, counted.keys, counted.counts,
             impacts.factors, impacts.group_factors, resident.norms, impacts.saturations,
-            impacts.lists, impacts.list_slots, impacts.list_impacts,
+            impacts.members, impacts.lists, impacts.list_slots, impacts.list_impacts,
             impacts.columns, impacts.column_maxima, *scratch,
         )  # fmt: skip
         self._idle_scratch.append(scratch)

@@ -1,6 +1,7 @@
 """One version of a collection as a search sees it: a ranker, and what is looked up beside it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from heapq import nsmallest
 
 import numpy as np
@@ -11,13 +12,16 @@ from engine.search import fields
 from engine.search.conditions import Condition
 from engine.search.fields import FILE_FIELDS, Column
 from engine.search.lexicon import Lexicon
+from engine.search.phrases import Transcripts
 from engine.search.ranking import Ranker, Selection
 from engine.storage.fields import files, sources_by_number
 from engine.storage.transaction import Transaction
 
 Version = tuple[int, int]
 
-_KEPT_SELECTIONS = 64
+_MOST_SELECTIONS = 1024
+# Of the memory limit, what transcripts and selections may each take.
+_SHARE = 1 / 32
 _LISTED_FIELDS = 40
 
 
@@ -29,15 +33,18 @@ class NeedsTransaction(Exception):
 class Lookups:
     """What an Index keeps between searches. Threads may race here: each entry has its version."""
 
+    memory_limit: int
     columns: dict[str, tuple[Version, Column]] = field(default_factory=dict)
     sources: tuple[object, Ints] | None = None
     lexicon: tuple[Version, Lexicon] | None = None
+    transcripts: tuple[int, Transcripts] | None = None  # by epoch
 
 
 class View:
     def __init__(self, ranker: Ranker, lookups: Lookups, transaction: Transaction | None) -> None:
         self.ranker, self.rules, self.state = ranker, ranker.rules, ranker.state
         self._lookups, self._transaction = lookups, transaction
+        self._budget = int(lookups.memory_limit * _SHARE)
 
     @property
     def transaction(self) -> Transaction:
@@ -53,6 +60,15 @@ class View:
             kept = self._lookups.lexicon = self.state.version, Lexicon(self.transaction, earlier)
         return kept[1]
 
+    @cached_property
+    def transcripts(self) -> Transcripts:
+        """Asks for the transaction at once, so that no ranking is done twice."""
+        _, kept = self.transaction, self._lookups.transcripts
+        if kept is None or kept[0] != self.state.epoch:
+            fresh = Transcripts(self.rules, self._budget)
+            kept = self._lookups.transcripts = self.state.epoch, fresh
+        return kept[1]
+
     def selection(self, conditions: tuple[Condition, ...]) -> Selection | None:
         """The slots that meet all the conditions; None if there are no conditions."""
         if not conditions or not self.state.documents:
@@ -63,7 +79,7 @@ class View:
             selection = Selection(np.logical_and.reduce(passing).take(self.ranker.numbers))
             # A file can be touched, and a path be relative, with no new version of the collection.
             if not any(self._needs_files(each.field) for each in conditions):
-                if len(kept) >= _KEPT_SELECTIONS:
+                if len(kept) >= _MOST_SELECTIONS or len(kept) * len(selection.mask) > self._budget:
                     kept.clear()
                 kept[conditions] = selection
         return selection

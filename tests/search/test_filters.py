@@ -8,6 +8,7 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from engine import Document, InputError
+from engine.search.resident import NARROW_AFTER_USES
 from tests.oracle import Oracle, assert_same_hits
 from tests.samples import Prose, ids
 
@@ -33,6 +34,17 @@ def test_filters_apply_before_the_cut(open_index):
     assert ids(index.similar("y1", 1, where={"tag": "x"})) == ["a"]
     assert ids(index.similar(text="oak", k=1, where=["tag!=y"])) == ["a"]
     assert index.similar("a", where="tag=x") == []
+
+
+def test_a_filter_that_is_used_often_gives_the_same_hits(sqlite_place):
+    rng, index = random.Random(3), sqlite_place.open()
+    prose, plain = Prose(rng, 400), sqlite_place.open(memory_limit=0)
+    for first, last in ((0, 1200), (5, 9)):
+        index.add(Document(f"d{n}", prose.text(9), "", {"v": n % 7}) for n in range(first, last))
+        queries = [prose.text(5) for _ in range(2 * NARROW_AFTER_USES)]
+        for scoring in ("cosine", "bm25"):
+            options = {"where": "v=0", "scoring": scoring}
+            assert index.search_many(queries, **options) == plain.search_many(queries, **options)
 
 
 def test_filters_and_facets_agree_with_a_scan_through_writes(open_index):

@@ -62,6 +62,14 @@ def test_a_phrase_is_found_behind_any_number_of_better_near_misses(open_index):
     assert ids(index.search('"green tea"')) == ["a"]
 
 
+def test_phrases_among_more_words_than_have_a_character_each(sqlite_place):
+    index = sqlite_place.open()
+    index.add(documents(a=" ".join(f"w{number}" for number in range(60_000))))
+    for first in (5, 40_000, 59_997):
+        assert ids(index.search(f'"w{first} w{first + 1}"')) == ["a"]
+        assert index.search(f'"w{first} w{first + 2}"') == []
+
+
 def test_a_rare_misspelling_does_not_outrank_the_word(open_index):
     index = open_index()
     index.add(documents(a="recieve", b="receive", c="receive", d="receive"))
