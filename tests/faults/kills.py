@@ -47,6 +47,7 @@ def applied(model, kind, argument):
 def write_until_killed(place, seed, first, pipe):
     batch.BATCH_CHARACTERS, segments.MAX_SEGMENT_SIZE, segments.MERGE_COUNT = 3000, 1500, 3
     writer.COMPILED_FROM_BATCHES = 1000  # or most kills would land in numba's imports
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     with suppress(KeyboardInterrupt), Index(place[0], schema=place[1]) as index:
         for number in itertools.count(first):
             pipe.send(number)  # acknowledges all before it
