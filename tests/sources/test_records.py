@@ -1,0 +1,181 @@
+"""Record files, clean and as people save them."""
+
+import datetime
+import decimal
+import gzip
+import json
+
+import openpyxl
+import pyarrow
+import pyarrow.parquet
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine import Document
+from engine.sources import limits, records
+from engine.sources.options import DEFAULTS
+from engine.sources.source import Source
+from tests.sources.samples import read
+
+ROWS = [
+    ["id", "title", "text", "year"],
+    ["a", "Café crème", "Der Preis für Müller, an der Straße, betrug 15 €", "2020"],
+    ["b", "Tea", "It’s a naïve résumé; one of the best", "007"],
+]
+EXPECTED = [Document(id, text, title, {"year": year}) for id, title, text, year in ROWS[1:]]
+
+
+def table(separator=",", rows=ROWS):
+    quoted = ([f'"{c}"' if separator in c else c for c in row] for row in rows)
+    return "".join(separator.join(row) + "\n" for row in quoted)
+
+
+SAVED = {
+    "clean": table().encode(),
+    "byte-order mark": table().encode("utf-8-sig"),
+    "UTF-16": table("\t").encode("utf-16"),
+    "UTF-16 unmarked": table().encode("utf-16-le"),
+    "Windows": table(";").replace("\n", "\r\n").encode("cp1252"),
+    "old Mac": table().replace("\n", "\r").encode(),
+    "declared": ("sep=|\n" + table("|")).encode(),
+    "capitals": table().replace("id,title,text", " ID,Title ,TEXT").encode(),
+    "empty rows": ("\n,,,\n" + table().replace("\n", "\n\n") + ",,,\n").encode(),
+    "caption": ("Prices, as of May\nMade by:;someone\n\n" + table(";")).encode(),
+    "empty columns": table(rows=[["", *row, "", ""] for row in ROWS]).encode(),
+    "joined": table(rows=[*ROWS[:2], ROWS[0], ROWS[2]]).encode(),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_table_reads_alike_however_it_was_saved(tmp_path, way):
+    assert read(tmp_path / "t.csv", SAVED[way]).sound == EXPECTED
+
+
+def test_ids_count_records_and_the_text_is_every_other_column(tmp_path):
+    path = tmp_path / "t.csv"
+    got = read(path, "Stock list,\n\nname,colour\n\nlamp,red\ndesk,oak\n")
+    assert [(d.id, d.text) for d in got.sound] == [
+        (f"{path}#1", "lamp\nred"),
+        (f"{path}#2", "desk\noak"),
+    ]
+    assert "above the header" in got.notes[0]
+
+
+def test_a_table_without_a_header_loses_no_row(tmp_path):
+    got = read(tmp_path / "t.tsv", 'ham\t"Soon, he said\nspam\twin a prize\nham\tsee you\n')
+    assert [d.metadata["column2"] for d in got.sound] == [
+        '"Soon, he said',
+        "win a prize",
+        "see you",
+    ]
+
+
+def test_one_column_keeps_its_commas_and_a_long_field_is_whole(tmp_path):
+    lines = ["one, two", "three, four", "five, " + "x" * 3_000_000]
+    assert [d.text for d in read(tmp_path / "t.csv", "\n".join(["text", *lines])).sound] == lines
+
+
+def test_an_ambiguous_row_is_reported_by_line(tmp_path):
+    got = read(tmp_path / "t.csv", 'id,text\n1,"two\nlines"\n2,one, more\n3,fine\n4,"open\n5,x\n')
+    assert [d.text for d in got.documents] == ["two\nlines", "fine"]
+    assert [line for line, _ in got.failures] == [4, 6]
+    assert "needs quotes" in got.failures[0][1] and "quotation mark" in got.failures[1][1]
+
+
+def test_chosen_fields(tmp_path):
+    path, options = tmp_path / "t.csv", {"id_field": "Year", "title_field": "id"}
+    first = read(path, table(), text_fields=("title", "TEXT"), id_prefix="p/", **options).sound[0]
+    assert first == Document("p/2020", f"{ROWS[1][1]}\n\n{ROWS[1][2]}", "a")
+    ((_, reason),) = read(path, text_fields=("abstract",)).failures
+    assert "--text-field 'abstract'" in reason and "id, title, text, year" in reason
+
+
+def test_a_named_encoding_applies_to_what_is_not_unicode(tmp_path):
+    for saved in ("cp850", "utf-8", "utf-16"):
+        got = read(tmp_path / "t.csv", "text\nMüller".encode(saved), encoding="cp850")
+        assert got.sound[0].text == "Müller"
+
+
+def test_a_workbook(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "t.xlsx"
+    for row in [["Prices"], [], *ROWS]:
+        book.active.append(row)
+    book.save(path)
+    assert read(path).sound == EXPECTED
+    more = book.create_sheet("More")
+    more.append(["ID", "Body", "when", "price"])
+    more.append([7, "seven", datetime.date(2024, 5, 1), 1.5])
+    book.save(path)
+    metadata = {"when": "2024-05-01", "price": 1.5, "sheet": "More"}
+    assert read(path).sound[2] == Document("7", "seven", "", metadata)
+
+
+def test_parquet(tmp_path):
+    columns = {
+        "id": [1, 2],
+        "content": ["one", None],
+        "day": [datetime.date(2024, 5, 1), None],
+        "price": [decimal.Decimal("1.50"), None],
+        "tags": [["x"], []],
+    }
+    pyarrow.parquet.write_table(pyarrow.table(columns), tmp_path / "t.parquet")
+    assert read(tmp_path / "t.parquet").sound == [
+        Document("1", "one", "", {"day": "2024-05-01", "price": 1.5, "tags": ["x"]}),
+        Document("2", "", "", {"day": None, "price": None, "tags": []}),
+    ]
+
+
+def test_json_in_every_wrapping(tmp_path):
+    listed = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
+    lines = "\r\n\r\n".join(json.dumps(each, ensure_ascii=False) for each in listed)
+    for name, content in {
+        "list.json": json.dumps(listed, indent=2).encode("utf-16"),
+        "wrapped.json": json.dumps({"count": 2, "data": {"items": listed}}),
+        "lines.json": lines,
+        "lines.jsonl": lines.encode("cp1252"),
+        "lines.JSONL.gz": gzip.compress(lines.encode("utf-8-sig")),
+    }.items():
+        assert read(tmp_path / name, content).sound == EXPECTED, name
+
+
+def test_json_without_a_list_of_records_is_one_document(tmp_path):
+    path = tmp_path / "a.json"
+    settings = {"about": "a café that is open all night", "owners": [{"name": "x"}]}
+    assert read(path, json.dumps(settings)).sound == [
+        Document(str(path), "about: a café that is open all night\nowners: name: x")
+    ]
+    post = {"id": 1, "title": "T", "body": "words", "comments": [{"text": "nice"}]}
+    assert read(path, json.dumps(post)).sound == [
+        Document(str(path), "words", "T", {"id": 1, "comments": [{"text": "nice"}]})
+    ]
+
+
+def test_whole_files(tmp_path):
+    for name, content, text in [
+        ("t.csv", "id,text\n1,café\n", "id\ttext\n\n1\tcafé"),
+        ("t.jsonl", '{"text": "caf\\u00e9"}\n{"n": 2}', "text: café\n\nn: 2"),
+    ]:
+        path = tmp_path / name
+        assert read(path, content, whole_files=True).sound == [Document(str(path), text)]
+
+
+@pytest.mark.parametrize("depth", [150, 100_000])
+def test_deep_nesting_is_refused(tmp_path, depth):
+    deep = f'{{"text": "x", "a": {"[" * depth}{"]" * depth}}}'
+    got = read(tmp_path / "t.jsonl", deep + '\n{"text": "fine"}')
+    assert (got.failures, len(got.documents)) == ([(1, limits.TOO_DEEP)], 1)
+    assert read(tmp_path / "t.json", deep).failures == [(0, limits.TOO_DEEP)]
+
+
+@given(
+    st.lists(st.sampled_from(["id", "_id", "Text", "body", "title", "year"]), unique=True),
+    st.lists(st.lists(st.sampled_from(["", "a", "b", "c", 1, None, [1]]), min_size=6), min_size=1),
+)
+def test_the_fast_way_agrees_with_the_general_one(names, rows):
+    def block():
+        values = [dict(zip(names, row, strict=False)) for row in rows]
+        return records.Records(values, list(range(len(rows))))
+
+    source = Source.of("/a.jsonl", b"", DEFAULTS)
+    assert list(records.to_chunks([block()], source)) == [records._one_by_one(block(), source, 1)]
