@@ -117,7 +117,7 @@ class Source:
     def _first_block_beyond_utf8(self) -> bytes | None:
         self.file.seek(0)
         block = self.file.read(_BLOCK)
-        if b"\0" in block:  # UTF-16 without a byte-order mark can pass for UTF-8
+        if block.count(0) * 10 > len(block):  # UTF-16 without a byte-order mark can pass for UTF-8
             return block
         decoder = codecs.getincrementaldecoder("utf-8")()
         try:

@@ -119,8 +119,7 @@ def _is_data(cells: list[str], below: list[list[str]], options: ReadOptions) -> 
     named = [(column, cell) for column, cell in enumerate(cells) if cell.strip()]
     others = [row for row in below if row != cells]
     return (
-        not below
-        or bool(_NUMBER.fullmatch(named[0][1].strip()))
+        bool(_NUMBER.fullmatch(named[0][1].strip()))
         or any(len(cell) > _LONGEST_NAME for _, cell in named)
         or any(row[column : column + 1] == [cell] for column, cell in named for row in others)
     )

@@ -15,7 +15,7 @@ from engine.sources.tables import SAMPLE_ROWS, Row, Table, names_a_field
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)  # as Excel allows in the first line
 # No line holds this, so with it as the separator each is one cell.
-_ONE_COLUMN = "\r"
+_ONE_COLUMN = "\x1f"
 
 
 def read(source: Source) -> Iterator[Table]:
@@ -37,7 +37,7 @@ def _lines(source: Source) -> Iterator[str]:
 def _rows(lines: Iterable[str], separator: str, quoted: bool = True) -> Iterator[Row]:
     reader = csv.reader(
         (line + "\n" for line in lines),
-        delimiter="\x1f" if separator == _ONE_COLUMN else separator,
+        delimiter=separator,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
         strict=True,
@@ -45,7 +45,7 @@ def _rows(lines: Iterable[str], separator: str, quoted: bool = True) -> Iterator
     while True:
         line = reader.line_num + 1
         try:
-            yield line, next(reader)
+            yield line, list(map(str.strip, next(reader)))
         except StopIteration:
             return
         except csv.Error:
@@ -57,7 +57,8 @@ def _separator(sample: list[str], source: Source) -> str:
     """csv.Sniffer is misled by captions, and by commas in the text between semicolons."""
     is_tsv = source.path.lower().removesuffix(".gz").endswith((".tsv", ".tab"))
     usual = "\t" if is_tsv else ","
-    fits = {each: _fit(sample, each, source.options) for each in (usual, *_SEPARATORS)}
+    fits = {each: _fit(sample, each, True, source.options) for each in (usual, *_SEPARATORS)}
+    fits["\t"] = max(fits["\t"], _fit(sample, "\t", False, source.options))
     best = max(fits, key=fits.__getitem__)
     if fits[best][0]:
         return best
@@ -66,11 +67,9 @@ def _separator(sample: list[str], source: Source) -> str:
     return _ONE_COLUMN if is_one_column else best
 
 
-def _fit(sample: list[str], separator: str, options: ReadOptions) -> tuple[bool, float]:
+def _fit(sample: list[str], separator: str, quoted: bool, options: ReadOptions) -> tuple[bool, float]:
     """Whether a header with known names appears, and the share of rows that are equally wide."""
-    read = _rows(filter(str.strip, sample), separator, quoted=separator != "\t")
-    if separator == "\t" and any(line.startswith('"') or '\t"' in line for line in sample):
-        read = _rows(filter(str.strip, sample), separator)
+    read = _rows(filter(str.strip, sample), separator, quoted)
     rows = [cells for _, cells in islice(read, SAMPLE_ROWS)]
     wide = [cells for cells in rows if isinstance(cells, list) and len(cells) > 1]
     if not wide:

@@ -35,4 +35,4 @@ def _rows(sheet: CalamineSheet) -> Iterator[Row]:
 def _cell(value: Any) -> Any:
     if isinstance(value, float) and value.is_integer() and abs(value) <= _EXACT:
         return int(value)
-    return as_json(value)
+    return value.strip() if isinstance(value, str) else as_json(value)
