@@ -201,7 +201,7 @@ def test_an_interrupted_run_goes_on_where_it_stopped(place, folder, opened, monk
         index.add_paths(folder, progress=interrupt)
     opened.clear()
     assert counts(index.add_paths(folder)) == (2, 0, 4, 0)
-    assert opened == ["4.txt", "5.txt"]
+    assert opened == ["3.txt", "4.txt", "5.txt"]
 
 
 def test_a_name_that_is_not_utf8(place, folder):

@@ -34,7 +34,9 @@ class Run:
     def __init__(self, store: Store, plan: Plan, request: Request, report: IndexReport) -> None:
         self._store, self._plan, self._request, self._report = store, plan, request, report
         self._ownership = Ownership(report, request.replace, {each.id for each in plan.gone})
-        self._readings = {file.path: Reading(file) for file in plan.to_read}
+        self._readings = {
+            file.path: Reading(file, incomplete=file.is_pipe) for file in plan.to_read
+        }
         self._places = Places()
         self._finished: list[Reading] = []  # since the last commit
         self._exhausted = False
@@ -175,6 +177,8 @@ class Run:
         collection = writer.collection
         # One that gave nothing keeps the time of the version whose documents are stored.
         read = [each for each in self._finished if each.gave_documents or not each.damaged]
+        begun = {each for each in self._readings.values() if each.gave_documents}
+        read += begun
         ids = [each.source for each in read]
         counts = sources.document_counts(collection.transaction, ids, is_split(collection))
         rows = [
@@ -182,7 +186,7 @@ class Run:
                 each.source,
                 storable_id(each.file.path),
                 each.file.modified,
-                None if each.incomplete or each.file.is_pipe else self._plan.stamp(each.file),
+                None if each.incomplete or each in begun else self._plan.stamp(each.file),
                 counts.get(each.source, 0),
                 each.skipped,
             )

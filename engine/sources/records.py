@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain, repeat
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from engine.documents import MAX_TEXT_CHARACTERS, Document
@@ -86,13 +87,17 @@ def to_document(record: dict[str, Any], options: ReadOptions) -> Document:
 def _in_columns(block: Records, source: Source) -> Chunk | None:
     """What _one_by_one gives, several times as fast, if the records are flat and all alike."""
     records = block.values
-    if set(map(type, records)) != {dict} or len(shapes := set(map(tuple, records))) != 1:
+    if set(map(type, records)) != {dict} or len(set(map(len, records))) != 1:
         return None
-    layout = layout_of(shapes.pop(), source.options)
+    layout = layout_of(tuple(records[0]), source.options)
     if layout.id is None or len(layout.texts) != 1:
         return None
     taken = [name for name in (layout.id, *layout.texts, layout.title) if name is not None]
-    columns: list[list[Any]] = [list(map(dict.get, records, repeat(name))) for name in taken]
+    try:
+        by_name = {name: list(map(itemgetter(name), records)) for name in records[0]}
+    except KeyError:
+        return None
+    columns = [by_name[name] for name in taken]
     if set(map(type, columns[0])) == {int}:
         columns[0] = list(map(str, columns[0]))
     if (
@@ -104,7 +109,7 @@ def _in_columns(block: Records, source: Source) -> Chunk | None:
         return None
     if len(records[0]) == len(taken):
         return Chunk(list(map(Document, *columns)), block.lines)
-    if not set(map(type, chain.from_iterable(map(dict.values, records)))) <= _SCALARS:
+    if not set(map(type, chain(*by_name.values()))) <= _SCALARS:
         return None
     for record in records:
         for name in taken:

@@ -22,6 +22,8 @@ from engine.sources.options import DEFAULTS, ReadOptions
 _BLOCK = 1 << 20
 # Below this, chardet has too little text to tell related encodings apart.
 _CONFIDENT = 0.2
+# The commonest legacy encoding wins close calls: "crème" would otherwise be read as "crčme".
+_PRIORS: dict[str | None, float] = {"Windows-1252": 1.5}
 
 
 class NothingToIndexError(InputError):
@@ -72,19 +74,19 @@ class Source:
 
     def text(self) -> str:
         """With every line ending as \\n."""
-        text = self.data().decode(self.encoding)
+        text = self.data().decode(*self._codec)
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
-    def line_blocks(self) -> Iterator[list[str]]:
-        """The lines without their endings, about a megabyte at a time."""
-        encoding = self.encoding
+    def line_blocks(self) -> Iterator[str]:
+        """Whole lines, about a megabyte at a time, without the last one's ending."""
+        encoding, errors = self._codec
         self.file.seek(0)
-        text = io.TextIOWrapper(self.file, encoding)
+        text = io.TextIOWrapper(self.file, encoding, errors)
         try:
             while block := text.read(_BLOCK):
                 rest = text.readline(limits.MAX_WHOLE_BYTES + 1)
                 limits.require_small(len(rest))
-                yield (block + rest).removesuffix("\n").split("\n")
+                yield (block + rest).removesuffix("\n")
         finally:
             if not self.file.closed:
                 text.detach()
@@ -96,23 +98,20 @@ class Source:
         return archive
 
     @cached_property
-    def encoding(self) -> str:
-        """Valid UTF-8 is UTF-8, whatever the file declares; chardet judges the rest."""
+    def _codec(self) -> tuple[str, str]:
+        """The encoding, and what to do about errors. Valid UTF-8 is UTF-8, whatever it declares."""
         sample = self._first_block_beyond_utf8()
         if sample is None:
-            return "utf-8-sig"
-        import chardet
-
-        era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
-        found = chardet.detect(
-            sample, encoding_era=era, max_bytes=len(sample), prefer_superset=True
-        )
-        name = found["encoding"] or "utf-8-sig"
+            return "utf-8-sig", "strict"
+        if _is_damaged_utf8(sample):
+            self.notes.append("some of its bytes are not UTF-8, and are read as \ufffd")
+            return "utf-8-sig", "replace"
+        name, confidence = _detected(sample)
         if name.lower().startswith(("utf-16", "utf-32")):
-            return name
-        if found["encoding"] and not self.options.encoding and found["confidence"] < _CONFIDENT:
+            return name, "strict"
+        if not self.options.encoding and 0 < confidence < _CONFIDENT:
             self.notes.append(f"not UTF-8, so read as {name}; --encoding names another")
-        return self.options.encoding or name
+        return self.options.encoding or name, "strict"
 
     def _first_block_beyond_utf8(self) -> bytes | None:
         self.file.seek(0)
@@ -127,6 +126,24 @@ class Source:
         except UnicodeDecodeError:
             return block
         return None
+
+
+def _detected(sample: bytes) -> tuple[str, float]:
+    import chardet
+
+    era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
+    candidates = chardet.detect_all(
+        sample, ignore_threshold=True, encoding_era=era, max_bytes=len(sample), prefer_superset=True
+    )
+    best = max(candidates, key=lambda c: c["confidence"] * _PRIORS.get(c["encoding"], 1))
+    return (best["encoding"], best["confidence"]) if best["encoding"] else ("utf-8-sig", 0)
+
+
+def _is_damaged_utf8(sample: bytes) -> bool:
+    """Read in a legacy encoding for the sake of a stray byte, all its other text would be wrong."""
+    text = sample.decode(errors="ignore")
+    size = len(text.encode())
+    return size - len(text) > 4 * (len(sample) - size) > 0
 
 
 @contextmanager

@@ -39,6 +39,11 @@ def test_valid_utf8_is_never_misread(tmp_path, text):
     assert read(tmp_path / "a.txt", text).sound[0].text == text
 
 
+def test_a_stray_byte_spoils_nothing_else(tmp_path):
+    got = read(tmp_path / "a.txt", b"\xe9 " + TEXT.encode())
+    assert (got.sound[0].text, len(got.notes)) == (f"\ufffd {TEXT}", 1)
+
+
 def test_a_legacy_encoding_is_noticed_far_into_a_file(tmp_path):
     text = "plain words\n" * 200_000 + TEXT
     assert read(tmp_path / "a.txt", text.encode("cp1252")).sound[0].text == text

@@ -132,6 +132,7 @@ def test_json_in_every_wrapping(tmp_path):
     for name, content in {
         "list.json": json.dumps(listed, indent=2).encode("utf-16"),
         "wrapped.json": json.dumps({"count": 2, "data": {"items": listed}}),
+        "list.jsonl": json.dumps(listed, indent=2),
         "lines.json": lines,
         "lines.jsonl": lines.encode("cp1252"),
         "lines.JSONL.gz": gzip.compress(lines.encode("utf-8-sig")),

@@ -20,7 +20,7 @@ _ONE_COLUMN = "\x1f"
 
 def read(source: Source) -> Iterator[Table]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_WHOLE_BYTES))
-    sample = next(source.line_blocks(), [""])
+    sample = next(source.line_blocks(), "").split("\n")
     declared = _DECLARED.fullmatch(sample[0])
     separator = declared[1] if declared else _separator(sample, source)
     # In much TSV a quotation mark is only text, and taking it for more would join rows.
@@ -31,7 +31,7 @@ def read(source: Source) -> Iterator[Table]:
 
 
 def _lines(source: Source) -> Iterator[str]:
-    return chain.from_iterable(source.line_blocks())
+    return chain.from_iterable(block.split("\n") for block in source.line_blocks())
 
 
 def _rows(lines: Iterable[str], separator: str, quoted: bool = True) -> Iterator[Row]:
@@ -67,7 +67,9 @@ def _separator(sample: list[str], source: Source) -> str:
     return _ONE_COLUMN if is_one_column else best
 
 
-def _fit(sample: list[str], separator: str, quoted: bool, options: ReadOptions) -> tuple[bool, float]:
+def _fit(
+    sample: list[str], separator: str, quoted: bool, options: ReadOptions
+) -> tuple[bool, float]:
     """Whether a header with known names appears, and the share of rows that are equally wide."""
     read = _rows(filter(str.strip, sample), separator, quoted)
     rows = [cells for _, cells in islice(read, SAMPLE_ROWS)]

@@ -1,10 +1,12 @@
 """JSON Lines, JSON and Jupyter notebooks."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-from operator import itemgetter
 from typing import Any
+
+import msgspec
 
 from engine.documents import Document
 from engine.errors import InputError
@@ -14,16 +16,17 @@ from engine.sources.records import Records, layout_of, to_document
 from engine.sources.source import Source
 from engine.sources.values import as_json, outline, strings
 
-# Unlike the faster parsers, this one takes lone surrogates, NaN and raw tabs, as real files have.
+_STRICT_DECODER = msgspec.json.Decoder()
+# This one is slower, and takes lone surrogates, NaN and raw tabs, as real files have.
 _DECODER = json.JSONDecoder(strict=False)
+_LIST_OF_OBJECTS = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*{")
 _RECORDS_A_BLOCK = 5000
 
 
-def read_lines(source: Source) -> Iterator[Records]:
-    first = 1
-    for lines in source.line_blocks():
-        yield _all_sound(lines, first) or _line_by_line(lines, first)
-        first += len(lines)
+def read_lines(source: Source) -> Document | Iterator[Records]:
+    source.file.seek(0)
+    is_one_list = _LIST_OF_OBJECTS.match(source.file.read(100))
+    return read(source) if is_one_list else _lines(source)
 
 
 def read(source: Source) -> Document | Iterator[Records]:
@@ -38,13 +41,14 @@ def read(source: Source) -> Document | Iterator[Records]:
         if "\n" in text[:end]:
             line = text.count("\n", 0, end) + 1
             raise InputError(f"not valid JSON: more follows the value that ends in line {line}")
-        return read_lines(source)
+        return _lines(source)
     if source.options.whole_files:
         return Document(source.path, outline(as_json(value)))
     records = value if _is_records(value) or value == [] else _wrapped_records(value, source)
     if records is not None:
         return _blocks(records)
     if isinstance(value, dict) and layout_of(tuple(value), source.options).texts:
+        # The file's id is its path, so no field is taken for one.
         return replace(to_document(value, replace(source.options, id_field="\0")), id=source.path)
     return Document(source.path, outline(as_json(value)))
 
@@ -58,16 +62,21 @@ def read_notebook(source: Source) -> Document:
     return prose.document(source.path)
 
 
-def _all_sound(lines: list[str], first: int) -> Records | None:
+def _lines(source: Source) -> Iterator[Records]:
+    first = 1
+    for block in source.line_blocks():
+        lines = range(first, first + block.count("\n") + 1)
+        yield _all_sound(block, lines) or _line_by_line(block.split("\n"), first)
+        first = lines.stop
+
+
+def _all_sound(block: str, lines: range) -> Records | None:
     """The usual block, with no Python code run for a line."""
     try:
-        # The scanner signals a blank line by StopIteration, which cuts the list short.
-        parsed = list(map(_DECODER.scan_once, lines, [0] * len(lines)))  # type: ignore[attr-defined]
-    except (ValueError, RecursionError):
+        values = _STRICT_DECODER.decode_lines(block)
+    except (ValueError, RecursionError, msgspec.DecodeError):
         return None
-    if list(map(itemgetter(1), parsed)) != list(map(len, lines)):
-        return None
-    return Records(list(map(itemgetter(0), parsed)), list(range(first, first + len(lines))))
+    return Records(values, list(lines)) if len(values) == len(lines) else None
 
 
 def _line_by_line(lines: list[str], first: int) -> Records:
