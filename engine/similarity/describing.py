@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from heapq import nsmallest
+from itertools import accumulate, pairwise
 from statistics import fmean
 
 import numpy as np
@@ -39,24 +41,28 @@ def keywords(collection: Collection | None, rules: Rules, text: str, k: int) -> 
     """A word weighs what its term does; under character n-grams, its tf by their mean idf."""
     analyzer = rules.analyzer
     words = Counter(analyzer.words(text))
+    distinct = list(words)
+    indexed, sizes = analyzer.terms_of_each(distinct)
+    spans = pairwise(accumulate(sizes, initial=0))
     counts: Counter[str] = Counter()
-    forms: dict[str, list[str]] = {}
-    for word, stem in zip(words, analyzer.terms(list(words)), strict=True):
-        if analyzer.word_terms(word):
-            counts[stem] += words[word]
-            if word not in analyzer.function_words:
-                forms.setdefault(stem, []).append(word)
-    shown = {stem: max(each, key=words.__getitem__) for stem, each in forms.items()}
-    terms = {stem: analyzer.word_terms(word) for stem, word in shown.items()}
-    idf = _idf(collection, rules.weighting, {term for each in terms.values() for term in each})
-    tf = _tf(rules.weighting, counts, len(analyzer.analyze(text)))
+    shown: dict[str, str] = {}
+    terms: dict[str, list[str]] = {}
+    for word, stem, (start, stop) in zip(distinct, analyzer.terms(distinct), spans, strict=True):
+        if start == stop:
+            continue
+        counts[stem] += words[word]
+        if word not in analyzer.function_words and words[word] > words[shown.get(stem, "")]:
+            shown[stem], terms[stem] = word, indexed[start:stop]
+    idf = _idf(collection, rules.weighting, indexed)
+    length = len(analyzer.analyze(text)) if rules.weighting.tf_kind == "relative" else 1
+    tf = _tf(rules.weighting, counts, length)
     scores = {
-        word: round(tf[stem] * fmean(map(idf.__getitem__, terms[stem])), SCORE_DECIMALS)
+        word: round(tf[stem] * fmean([idf[term] for term in terms[stem]]), SCORE_DECIMALS)
         for stem, word in shown.items()
     }
-    best = sorted((word for word in scores if scores[word] > 0), key=lambda w: (-scores[w], w))
-    written = _spellings(text, analyzer)
-    return [Keyword(written.get(word, word), scores[word]) for word in best[:k]]
+    best = nsmallest(k, (w for w in scores if scores[w] > 0), key=lambda w: (-scores[w], w))
+    written = _spellings(text, analyzer, set(best))
+    return [Keyword(written.get(word, word), scores[word]) for word in best]
 
 
 def _tf(weighting: Weighting, counts: Mapping[str, int], length: int) -> dict[str, float]:
@@ -90,13 +96,15 @@ def _whole(words: list[str]) -> list[str]:
     return words[-1:] if is_compound else words
 
 
-def _spellings(text: str, analyzer: Analyzer) -> dict[str, str]:
-    """Each folded word's commonest spelling. In a tie, a capital may only begin a sentence."""
+def _spellings(text: str, analyzer: Analyzer, wanted: set[str]) -> dict[str, str]:
+    """The commonest spelling of folded words. In a tie, lower case wins."""
     pieces: Counter[str] = Counter()
     for pattern in _WRITTEN:
         pieces |= Counter(piece.lstrip(".@+#").rstrip(".@") for piece in pattern.findall(text))
     spellings: dict[str, str] = {}
-    for piece in sorted(pieces, key=lambda piece: (-pieces[piece], not piece.islower())):
+    # Only beyond ASCII, and for the Turkish I, is folding more than lowering.
+    likely = (p for p in pieces if p.lower() in wanted or not p.isascii() or "I" in p)
+    for piece in sorted(likely, key=lambda piece: (-pieces[piece], not piece.islower())):
         if len(words := _whole(analyzer.words(piece))) == 1:
             spellings.setdefault(words[0], piece)
     return spellings
