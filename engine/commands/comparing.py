@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from engine.commands import output, sheets
+from engine.commands.indexing import Encoding, IdField, TextFields, TitleField, WholeFiles
 from engine.commands.options import Csv, Db, Json, MinScore, Schema, open_index
 from engine.commands.progress import ProgressBar
 from engine.similarity import NEAR_DUPLICATE
@@ -127,6 +128,11 @@ def match(
     one_to_one: Annotated[
         bool, typer.Option("--one-to-one", help="Give no document to two records.")
     ] = False,
+    id_field: IdField = None,
+    text_field: TextFields = None,
+    title_field: TitleField = None,
+    whole_files: WholeFiles = False,
+    encoding: Encoding = None,
     fields: Fields = None,
     parts: Parts = False,
     as_json: Json = False,
@@ -142,10 +148,14 @@ def match(
     if one_to_one and k != 1:
         raise typer.BadParameter("--one-to-one gives each record one document; leave out -k")
     with open_index(db, schema) as index, ProgressBar("Matching") as bar:
-        records, report = index.read_records(paths)
-        for kind, problems in (("skipped", report.skipped), ("failed", report.failed)):
-            for source, reason in problems:
-                output.note(f"{kind}: {output.short_id(source)}: {reason}")
+        records, report = index.read_records(
+            paths,
+            id_field=id_field,
+            text_fields=text_field or (),
+            title_field=title_field,
+            whole_files=whole_files,
+            encoding=encoding,
+        )
         found = index.match(
             records, k, min_score=min_score, one_to_one=one_to_one, parts=parts, progress=bar
         )
@@ -154,12 +164,16 @@ def match(
             review, review.matches(found, records), bar, as_json, as_csv, "No records were read."
         )
         by_words = not index.settings.char_ngrams
+    problems = {"note": report.notes, "skipped": report.skipped, "failed": report.failed}
+    for kind, listed in problems.items():
+        for source, reason in listed:
+            output.note(f"{kind}: {output.short_id(source)}: {reason}")
     if by_words and records and median(len(r.content.split()) for r in records) <= _SHORT_RECORD:
         output.note(
             "These records are short. If names or codes are spelled in several ways, "
             "`termdex configure --char-ngrams 3` matches more of them."
         )
-    if report.failed:
+    if report.failed or not records:
         raise typer.Exit(1)
 
 

@@ -5,7 +5,6 @@ Each method imports what it uses, because a search should not wait for scipy.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 from engine.documents import Document
 from engine.errors import DocumentNotFoundError, InputError
 from engine.index.core import Core
+from engine.index.files import PathName, _several
 from engine.search.ranking import Cut
 from engine.settings import Idf, Tf, requested_settings
 from engine.similarity import NEAR_DUPLICATE
@@ -137,13 +137,22 @@ class Similarity(Core):
         return best_matches(vectors, given, k, min_score, workers)
 
     def read_records(
-        self, paths: Iterable[str | os.PathLike[str]]
+        self,
+        paths: PathName | Iterable[PathName],
+        *,
+        id_field: str | None = None,
+        text_fields: Iterable[str] = (),
+        title_field: str | None = None,
+        whole_files: bool = False,
+        encoding: str | None = None,
     ) -> tuple[list[Document], IndexReport]:
         """The documents that `add_paths` would index, for `match`, and what could not be read."""
         from engine.similarity.outside import read_records
+        from engine.sources.options import ReadOptions
 
-        given = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return read_records([os.fspath(path) for path in given])
+        fields = _several(text_fields)
+        options = ReadOptions(id_field, fields, title_field, whole_files, encoding=encoding)
+        return read_records(_several(paths), options, self._store.database.owns)
 
     def review(self, fields: Sequence[str] = (), *, parts: bool = False) -> Review:
         """Turns groups, pairs and matches into tables with titles and these metadata fields."""
@@ -157,7 +166,7 @@ class Similarity(Core):
 
         return labelled(self._vectors(parts, names=True))
 
-    def save_matrix(self, path: str | os.PathLike[str], *, parts: bool = False) -> list[Path]:
+    def save_matrix(self, path: PathName, *, parts: bool = False) -> list[Path]:
         """Write the matrix as .npz or .mtx, and its ids and terms to PATH.json. Returns both."""
         from pathlib import Path
 

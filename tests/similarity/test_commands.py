@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import pty
 import subprocess
@@ -158,3 +159,20 @@ def test_on_a_terminal(sqlite_place):
     assert "[b]\\x1b[2J" in table
     assert "first 1,000 rows" in table
     assert "█" * 30 in shown("keywords", "0")
+
+
+def test_match_reads_a_sheet_with_headings_of_its_own(shop, termdex, tmp_path):
+    path = tmp_path / "offers.csv"
+    path.write_text("SKU;Product;Notes\r\n007;Bouilloire à thé;wooden spoon\r\n", "utf-8-sig")
+    roles = ("--id-field", "sku", "--title-field", "Product", "--text-field", "Product")
+    [pair] = termdex("match", path, *roles, "--fields", "notes", "--json").json["pairs"]
+    assert (pair["a"], pair["a_title"], pair["b"]) == ("007", "Bouilloire à thé", "kettle")
+    assert pair["a_notes"] == "wooden spoon"
+    ran = termdex("match", path, "--text-field", "absent")
+    assert ran.code == 1
+    assert "absent" in ran.err
+
+
+def test_export_keeps_one_of_each_group(shop, termdex):
+    exported = map(json.loads, termdex("export", "--unique").out.splitlines())
+    assert [record["id"] for record in exported] == ["kettle", "pot", "spoon"]
