@@ -11,7 +11,7 @@ _WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _CONTROLS = re.compile(rb"[\0-\x06\x0e-\x19]")
 _PRIVATE_KEY = re.compile(rb"\s*-----BEGIN [A-Z ]*PRIVATE KEY")
 _UNDERLINED = re.compile(
-    r"""^(?:([-=~^"'`#*+_:.])\1{2,}\n *)?(\w[^\n]*|[`*:"][^\n]*\w[^\n]*)\n"""
+    r"""^(?:([-=~^"'`#*+_:.])\1{2,}\n *)?((?=[^\w\n]{0,4}\w)\S[^\n]{0,200})\n"""
     r"""(([-=~^"'`#*+_:.])\4{2,})[ \t]*$""",
     re.MULTILINE,
 )
