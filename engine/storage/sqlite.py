@@ -23,8 +23,9 @@ _CONNECTION_PRAGMAS = (
 )
 # Larger pages speed up bulk writes, and slow down small ones, which touch a page for each term.
 _PAGE_BYTES = 8192
-# SQLite's own wait cannot be interrupted, so it is short and repeated.
-_BUSY_SECONDS = 2.0
+_POLL_SECONDS = 0.001
+# Readers are held up only while another process recovers the log or closes the file.
+_BUSY_SECONDS = 30
 _MAX_STATEMENT_ROWS = 4096
 
 
@@ -57,7 +58,8 @@ class SqliteDatabase(Database):
     def vacuum(self) -> None:
         with self._turn, self._translating_errors(), self._engine.connect() as connection:
             self._run_when_free(connection, "VACUUM")
-            self._run_when_free(connection, "PRAGMA wal_checkpoint(TRUNCATE)")
+            # Unlike other statements, this reports readers in its result rather than by an error.
+            connection.connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _own_engine(self, url: URL) -> Engine:
         options: dict[str, Any] = {"max_overflow": -1}
@@ -104,17 +106,25 @@ class SqliteDatabase(Database):
             for pragma in _CONNECTION_PRAGMAS:
                 self._run_when_free(connection, f"PRAGMA {pragma}")
             connection.info["termdex_tuned"] = True
-        # A writer locks at once: upgrading a stale snapshot later would fail, not wait.
-        cursor = self._run_when_free(connection, "BEGIN IMMEDIATE" if write else "BEGIN")
-        return _SqliteTransaction(connection, cursor)
+        if write:
+            # A writer locks at once: upgrading a stale snapshot later would fail, not wait.
+            self._run_when_free(connection, "BEGIN IMMEDIATE")
+        else:
+            connection.connection.cursor().execute("BEGIN")
+        return _SqliteTransaction(connection, connection.connection.cursor())
 
-    def _run_when_free(self, connection: Connection, statement: str) -> Any:
-        cursor = connection.connection.cursor()
-        if not _ran(cursor, statement):
-            with self._noting_a_long_wait():
-                while not _ran(cursor, statement):
-                    time.sleep(0.005)
-        return cursor
+    def _run_when_free(self, connection: Connection, statement: str) -> None:
+        """SQLite's own wait ignores Ctrl-C, and backs off until a busy writer starves the rest."""
+        cursor: Any = connection.connection.cursor()
+        ((timeout,),) = cursor.execute("PRAGMA busy_timeout").fetchall()
+        cursor.execute("PRAGMA busy_timeout = 0")
+        try:
+            if not _ran(cursor, statement):
+                with self._noting_a_long_wait():
+                    while not _ran(cursor, statement):
+                        time.sleep(_POLL_SECONDS)
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {timeout}")
 
 
 def _ran(cursor: Any, statement: str) -> bool:
