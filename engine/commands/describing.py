@@ -102,4 +102,6 @@ def _listed_words(path: str) -> list[str]:
     from engine.sources.reading import read_text
 
     entries = map(str.strip, re.split("[\r\n,;\t]", read_text(path)))
-    return list(filter(None, entries))
+    if not (words := list(filter(None, entries))):
+        raise InputError(f"the vocabulary {path} is empty; list its words, one a line")
+    return words

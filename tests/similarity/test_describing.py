@@ -27,6 +27,8 @@ def test_the_worked_examples(place, termdex, tmp_path):
         listed.write_bytes(saved)
         ran = termdex("vector", 1, "--tf=binary", "--idf=none", "--vocabulary", listed, "--json")
         assert ran.json["vector"] == [1, 1, 0, 0, 0, 1, 0]
+    listed.write_text("\n")
+    assert "is empty" in termdex("vector", 1, "--vocabulary", listed).err
 
 
 def test_a_bag_of_words_counts_everything_and_forgets_order(place):
