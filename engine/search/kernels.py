@@ -120,7 +120,8 @@ def top_k(
 
     `given_weights`, unless empty, are those of a single query whose terms are distinct and known.
     `allowed` has a bit for each slot. With `saturations`, scores are BM25 and not cosines.
-    With `members`, the postings and factors are of just those slots, numbered afresh.
+    With `members`, the postings and factors are of just those slots, numbered afresh; with no
+    `slots` to sweep either, all of them are scored and returned.
     """
     queries = len(query_offsets) - 1
     found_offsets = np.zeros(queries + 1, np.int64)
@@ -250,6 +251,10 @@ def top_k(
             for at in range(groups * GROUP):
                 sums[_u(at)] = 0
 
+        for at in range(0 if slots else len(members)):
+            nominees[at], nominee_bounds[at] = at, np.inf
+            nominated += 1
+
         # Score the survivors exactly, from their term counts and the live idf.
         begin = found
         for nominee in range(nominated):
@@ -273,6 +278,8 @@ def top_k(
                     if places[_u(terms[_u(entry)])]:
                         held = _tf(counts[entry], tf, saturation)
                         dot += weights[places[terms[entry]] - 1] * held
+            if dot == 0:
+                continue
             norm = 1.0 if saturation else norms[slot]
             if norm == 0:
                 for entry in range(row, end):
@@ -282,14 +289,14 @@ def top_k(
                 found_slots = np.concatenate((found_slots, found_slots))
                 found_scores = np.concatenate((found_scores, found_scores))
             score, rank = dot / norm, found
-            if found - begin < _MAX_SORTED:
+            if slots and found - begin < _MAX_SORTED:
                 while rank > begin and found_scores[rank - 1] < score:
                     found_slots[rank] = found_slots[rank - 1]
                     found_scores[rank] = found_scores[rank - 1]
                     rank -= 1
             found_slots[rank], found_scores[rank] = slot, score
             found += 1
-        if depth < found - begin <= _MAX_SORTED:
+        if slots and depth < found - begin <= _MAX_SORTED:
             while found_scores[found - 1] < found_scores[begin + depth - 1] - margin:
                 found -= 1
         found_offsets[query + 1] = found

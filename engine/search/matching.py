@@ -103,5 +103,5 @@ def _lines(view: View, numbers: list[int]) -> Iterator[tuple[int, str]]:
             unread.append(number)
         else:
             yield number, line
-    for number, title, text in wording.texts(view.transaction, unread) if unread else ():
-        yield number, transcripts.transcribe(number, title, text)
+    if unread:
+        yield from transcripts.transcribe(wording.texts(view.transaction, unread))

@@ -1,18 +1,18 @@
 """Finding words in order in stored text. The index has no positions; it only names candidates."""
 
 import re
-from collections.abc import Callable, Iterable
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, count, islice
 
 from engine.analysis import Analyzer
 from engine.collection import Rules
 
-_MAX_KEPT_CHUNKS = 300_000
-_LONGEST_KEPT_CHUNK = 200
-# A long text is split this many bytes at a time, which keeps the list of its chunks small.
+_MAX_KEPT_CHUNK_BYTES = 1 << 23
+# Text is split this many bytes at a time, which keeps the list of its chunks small.
 _STRIDE = 1 << 16
 _BYTES_A_LINE = 150  # besides its characters
-_NO_WORD = "\0"
+# These end a title and a text. The byte table leaves neither in any chunk.
+_ENDS = {b"\0": "\0", b"\1": "\1"}
 
 #: Whether a line holds some words in order.
 Pattern = Callable[[str], object]
@@ -26,21 +26,26 @@ def keys_of(rules: Rules, words: list[str]) -> list[str]:
 def in_order(analyzer: Analyzer, text: str) -> list[str]:
     """The words without the compounds and the pairs of characters, which repeat others."""
     words = analyzer.words(text)
-    return words if len(words) == 1 else [w for w in words if len(analyzer.words(w)) == 1]
+    return words if len(words) == 1 else _simple(analyzer, words)
 
 
-class Transcripts(dict[bytes, str]):
+def _simple(analyzer: Analyzer, words: list[str]) -> list[str]:
+    return [w for w in words if (w.isascii() and w.isalnum()) or len(analyzer.words(w)) == 1]
+
+
+class Transcripts:
     """Texts as lines with a character for each word, so that a phrase is a substring.
 
-    The dict holds each chunk's part of a line. `lines` keeps those of the documents that were
-    read, by number: an Index comes to have positions for the documents where it needs them.
+    `lines` keeps those of the documents that were read, by number, so an Index comes to have
+    positions where it needs them. Threads may share this: no dict ever loses an entry.
     """
 
     def __init__(self, rules: Rules, memory_limit: int) -> None:
         self.lines: dict[int, str] = {}
         self._rules, self._memory_limit, self._bytes = rules, memory_limit, 0
         self._codes: dict[str, str] = {}
-        self._serials = count(1)
+        self._serials = count(len(_ENDS))
+        self._chunks, self._chunk_bytes = dict(_ENDS), 0
 
     def pattern(self, lead: list[str], endings: Iterable[str]) -> Pattern:
         """For these words in order, and then one of the endings."""
@@ -53,31 +58,52 @@ class Transcripts(dict[bytes, str]):
             f"{re.escape(start)}(?:{'|'.join(map(re.escape, last)) or '(?!)'})"
         ).search
 
-    def transcribe(self, number: int, title: str | None, text: str) -> str:
-        line = self._line(title) + _NO_WORD + self._line(text) if title else self._line(text)
-        self.lines[number] = line
-        self._bytes += 2 * len(line) + _BYTES_A_LINE
-        if self._bytes > self._memory_limit:
-            self.lines, self._bytes = {}, 0
-        return line
+    def transcribe(self, rows: Iterable[tuple[int, str | None, str]]) -> Iterator[tuple[int, str]]:
+        """From numbers, titles and texts. Short ones are worked on together."""
+        table, size = self._rules.analyzer.byte_table, 0
+        waiting: dict[int, bytes] = {}
+        for number, title, text in rows:
+            spaced = text.encode().translate(table)
+            waiting[number] = (
+                title.encode().translate(table) + b" \0 " + spaced if title else spaced
+            )
+            if (size := size + len(spaced)) > _STRIDE:
+                yield from self._transcribed(waiting)
+                waiting, size = {}, 0
+        if waiting:
+            yield from self._transcribed(waiting)
 
-    def __missing__(self, chunk: bytes) -> str:
-        if len(self) >= _MAX_KEPT_CHUNKS:
-            self.clear()
-        words = in_order(self._rules.analyzer, chunk.decode())
-        line = "".join(map(self._code, keys_of(self._rules, words)))
-        if len(chunk) <= _LONGEST_KEPT_CHUNK:
-            self[chunk] = line
-        return line
-
-    def _line(self, text: str) -> str:
-        spaced = text.encode().translate(self._rules.analyzer.byte_table)
-        pieces, start = [], 0
+    def _transcribed(self, texts: dict[int, bytes]) -> Iterable[tuple[int, str]]:
+        spaced, pieces, start = b" \1 ".join(texts.values()), [], 0
         while start < len(spaced):
             stop = spaced.find(b" ", start + _STRIDE) + 1 or len(spaced)
-            pieces.append("".join(map(self.__getitem__, spaced[start:stop].split())))
+            chunks = spaced[start:stop].split()
+            pieces.append("".join(map(self._learned(chunks).__getitem__, chunks)))
             start = stop
-        return "".join(pieces)
+        lines = dict(zip(texts, "".join(pieces).split("\1"), strict=True))
+        self.lines.update(lines)
+        self._bytes += 2 * sum(map(len, pieces)) + _BYTES_A_LINE * len(lines)
+        if self._bytes > self._memory_limit:
+            self.lines, self._bytes = {}, 0
+        return lines.items()
+
+    def _learned(self, chunks: list[bytes]) -> dict[bytes, str]:
+        """Each chunk's part of a line. The analyzer sees each distinct chunk once."""
+        if self._chunk_bytes > _MAX_KEPT_CHUNK_BYTES:
+            self._chunks, self._chunk_bytes = dict(_ENDS), 0
+        known, analyzer = self._chunks, self._rules.analyzer
+        if new := list(set(chunks).difference(known)):
+            joined = b" ".join([*new, b""])
+            self._chunk_bytes += len(joined) + 16 * len(new)
+            lines = analyzer.word_lines(joined).decode().split("\n")[:-1]
+            each = [
+                _simple(analyzer, line.split()) if " " in line else line.split() for line in lines
+            ]
+            keys = keys_of(self._rules, list(chain.from_iterable(each)))
+            codes = map(self._code, keys)
+            parts = ["".join(islice(codes, len(words))) for words in each]
+            known.update(zip(new, parts, strict=True))
+        return known
 
     def _code(self, key: str) -> str:
         """One character, or a pair from ranges of their own: no code is found inside another."""

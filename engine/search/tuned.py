@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from engine.counts import Floats, Ints, Mask, offsets_of
 from engine.errors import DocumentNotFoundError
 from engine.results import Hit
 from engine.search import kernels
+from engine.search.impacts import Impacts
 from engine.search.ranking import (
     TIE_MARGIN,
     Candidates,
@@ -29,11 +30,22 @@ from engine.storage.terms import Terms
 
 # Queries a kernel call: enough to hide its fixed cost, and few enough to share out evenly.
 _QUERIES_A_TASK = 128
+# Where no more than one document of this many is allowed, scoring them all beats any sweep.
+_SCORE_ALL_FROM = 256
 _EACH_ONCE = np.empty(0, np.int32)
 _NOT_GIVEN = np.empty(0)
 
 Queries = tuple[Ints, Ints, Ints]  # offsets, term ids, and counts unless each counts once
 Found = tuple[Ints, Ints, Floats]  # offsets, slots, scores
+
+
+class _Sweep(NamedTuple):
+    """Where the kernel looks."""
+
+    impacts: Impacts
+    slots: int
+    allowed: Ints
+    members: Ints
 
 
 def available_cores() -> int:
@@ -86,9 +98,28 @@ class TunedRanker:
         query = (np.array([0, len(term_ids)]), term_ids, _EACH_ONCE)
         self.resident.cover_count(1)
 
+        resident = self.resident
+        impacts = resident.bm25() if vector.scoring == "bm25" else resident.impacts
+        sweep = _Sweep(impacts, resident.slots, self._all, impacts.members)
+        if allowed and (narrow := resident.narrowed(impacts, allowed)):
+            sweep = _Sweep(narrow, len(narrow.members), self._all, narrow.members)
+        elif allowed and allowed.size * _SCORE_ALL_FROM <= resident.slots:
+            members = allowed.mask.nonzero()[0]
+            sweep = sweep._replace(slots=0, members=members[resident.live[members]])
+        elif allowed:
+            sweep = sweep._replace(allowed=allowed.bits)
+
+        def find(depth: int) -> Found:
+            return self._find(query, Cut(depth, 0, min_score), -1, vector.weights, sweep)
+
+        everything = None if sweep.slots else find(1)
+
         def to_depth(depth: int) -> Candidates:
-            _, slots, scores = self._find(query, Cut(depth, 0, min_score), -1, vector, allowed)
-            return Candidates(slots, self.resident.ids[slots].tolist(), scores)
+            _, slots, scores = everything or find(depth)
+            if len(slots) > 2 * depth:
+                kept = scores >= np.partition(scores, -depth)[-depth] - TIE_MARGIN
+                slots, scores = slots[kept], scores[kept]
+            return Candidates(slots, resident.ids[slots].tolist(), scores)
 
         return to_depth
 
@@ -129,13 +160,13 @@ class TunedRanker:
         queries: Queries,
         cut: Cut,
         excluded: int = -1,
-        vector: Vector | None = None,
-        allowed: Selection | None = None,
+        weights: Floats = _NOT_GIVEN,
+        sweep: _Sweep | None = None,
     ) -> Found:
         resident = self.resident
-        impacts = resident.bm25() if vector and vector.scoring == "bm25" else resident.impacts
-        if allowed and (narrow := resident.narrowed(impacts, allowed)):
-            impacts, allowed = narrow, None
+        impacts, slots, allowed, members = sweep or (
+            resident.impacts, resident.slots, self._all, resident.impacts.members
+        )  # fmt: skip
         try:
             scratch = self._idle_scratch.pop()
         except IndexError:
@@ -147,14 +178,11 @@ class TunedRanker:
             )
         counted, depth = resident.counted, min(cut.depth, resident.slots + 1)
         found = kernels.top_k(
-            *queries, vector.weights if vector else _NOT_GIVEN,
-            allowed.bits if allowed else self._all, excluded,
-            depth, float(cut.min_score), TIE_MARGIN,
-            len(impacts.members) or resident.slots,
-            resident.base, resident.discounts, resident.frequencies, resident.tf,
+            *queries, weights, allowed, excluded, depth, float(cut.min_score), TIE_MARGIN,
+            slots, resident.base, resident.discounts, resident.frequencies, resident.tf,
             counted.offsets, counted.keys, counted.counts,
             impacts.factors, impacts.group_factors, resident.norms, impacts.saturations,
-            impacts.members, impacts.lists, impacts.list_slots, impacts.list_impacts,
+            members, impacts.lists, impacts.list_slots, impacts.list_impacts,
             impacts.columns, impacts.column_maxima, *scratch,
         )  # fmt: skip
         self._idle_scratch.append(scratch)

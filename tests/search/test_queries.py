@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from engine import Document
+from engine.search import tuned
 from tests.oracle import Bm25Oracle, Oracle, assert_same_hits
 from tests.samples import Prose, documents, ids
 
@@ -92,7 +93,8 @@ def test_operators_under_other_analysis(sqlite_place, chosen):
 
 
 @pytest.mark.parametrize("scoring", ["cosine", "bm25"])
-def test_operators_agree_with_a_scan_through_writes(open_index, scoring):
+def test_operators_agree_with_a_scan_through_writes(open_index, scoring, monkeypatch):
+    monkeypatch.setattr(tuned, "_SCORE_ALL_FROM", 16)
     rng, index, texts = random.Random(4), open_index(), {}
     prose, stem = Prose(rng, 40), Stemmer.Stemmer("english").stemWords
 
