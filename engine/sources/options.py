@@ -20,6 +20,3 @@ class ReadOptions:
             "a".encode(self.encoding or "utf-8")
         except LookupError:
             raise InputError(f"{self.encoding!r} is not an encoding; one is cp1252") from None
-
-
-DEFAULTS = ReadOptions()

@@ -1,8 +1,6 @@
 """Reading a file according to its kind."""
 
-import zlib
 from collections.abc import Iterator
-from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -15,27 +13,21 @@ from engine.sources.prose import Prose
 from engine.sources.source import Chunk, NothingToIndexError, Source, open_source
 from engine.sources.values import as_text, outline
 
-__all__ = ["is_readable", "open_source", "read_documents", "read_file", "read_source", "read_text"]
-
-
-def is_readable(path: str) -> bool:
-    return kind_of(path) is not None
-
 
 def read_file(path: str, options: ReadOptions) -> Iterator[Chunk]:
     """All of a file, a megabyte or so at a time. What goes wrong is in the chunks, not raised."""
+    kind = kind_of(path) or MAYBE_TEXT
     try:
         with open_source(path, options) as source:
-            yield from _chunks(source)
-    except (OSError, EOFError, zlib.error, InputError) as error:
-        yield Chunk(failures=[(0, reason_for(error, "gzip"))])
-
-
-def read_documents(source: Source, path: str) -> Iterator[tuple[int, Document | str]]:
-    """Each record's line (0 for a whole file), with its document or the reason why it has none."""
-    for chunk in _chunks(replace(source, path=path)):
-        yield from [(0, chunk.skipped)] if chunk.skipped else chunk.failures
-        yield from zip(chunk.lines, chunk.documents, strict=True)
+            for chunk in read_source(source, kind):
+                chunk.notes, source.notes = source.notes, []
+                chunk.progress = source.file.tell() / max(source.size, 1)
+                yield chunk
+    except NothingToIndexError as error:
+        yield Chunk(skipped=str(error))
+    # Parsers raise errors of every type on damaged input, and one file must not stop a run.
+    except Exception as error:
+        yield Chunk(failures=[(0, reason_for(error, kind.name))])
 
 
 def read_text(path: str) -> str:
@@ -85,20 +77,6 @@ def reason_for(error: Exception, kind: str) -> str:
         return limits.TOO_DEEP
     detail = str(error).strip().partition("\n")[0] or type(error).__name__
     return f"not a readable {kind} file: {detail}"
-
-
-def _chunks(source: Source) -> Iterator[Chunk]:
-    kind = kind_of(source.path) or MAYBE_TEXT
-    try:
-        for chunk in read_source(source, kind):
-            chunk.notes, source.notes = source.notes, []
-            chunk.progress = source.file.tell() / max(source.size, 1)
-            yield chunk
-    except NothingToIndexError as error:
-        yield Chunk(skipped=str(error))
-    # Parsers raise errors of every type on damaged input, and one file must not stop a run.
-    except Exception as error:
-        yield Chunk(failures=[(0, reason_for(error, kind.name))])
 
 
 def _as_one(blocks: Iterator[records.Records | tables.Table], source: Source) -> Document:

@@ -17,7 +17,7 @@ from engine.documents import Document
 from engine.errors import InputError
 from engine.sources import limits
 from engine.sources.kinds import STANDARD_INPUT, is_gzip
-from engine.sources.options import DEFAULTS, ReadOptions
+from engine.sources.options import ReadOptions
 
 _BLOCK = 1 << 20
 # Below this, chardet has too little text to tell related encodings apart.
@@ -147,7 +147,7 @@ def _is_damaged_utf8(sample: bytes) -> bool:
 
 
 @contextmanager
-def open_source(path: str, options: ReadOptions = DEFAULTS) -> Iterator[Source]:
+def open_source(path: str, options: ReadOptions) -> Iterator[Source]:
     piped = path == STANDARD_INPUT
     with ExitStack() as stack:
         name = sys.stdin.fileno() if piped else path

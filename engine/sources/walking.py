@@ -124,14 +124,6 @@ class Walk:
         self._report.failed.append(Problem(path, error.strerror or str(error)))
 
 
-def find_files(paths: Iterable[str], failed: list[Problem]) -> list[SourceFile]:
-    """Each file once, in a fixed order. Paths that cannot be listed are added to `failed`."""
-    walk = Walk(IndexReport(failed=failed))
-    walk.visit(paths)
-    failed += [Problem(path, e.strerror or str(e)) for path, e in walk.unreachable.items()]
-    return list(walk.files.values())
-
-
 def inside(folder: str) -> str:
     """How the paths in a folder begin."""
     return folder.rstrip(os.sep) + os.sep

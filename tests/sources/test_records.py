@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from engine import Document
 from engine.sources import limits, records
-from engine.sources.options import DEFAULTS
+from engine.sources.options import ReadOptions
 from engine.sources.source import Source
 from tests.sources.samples import read
 
@@ -178,5 +178,5 @@ def test_the_fast_way_agrees_with_the_general_one(names, rows):
         values = [dict(zip(names, row, strict=False)) for row in rows]
         return records.Records(values, list(range(len(rows))))
 
-    source = Source.of("/a.jsonl", b"", DEFAULTS)
+    source = Source.of("/a.jsonl", b"", ReadOptions())
     assert list(records.to_chunks([block()], source)) == [records._one_by_one(block(), source, 1)]
