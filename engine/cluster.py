@@ -2,11 +2,13 @@
 
 import threading
 from concurrent.futures import Executor
-from typing import Any
+from typing import Any, TypeVar
 
 from engine.errors import InputError, MissingExtraError, TermdexError
 
 _CONNECT_SECONDS = 10
+
+Value = TypeVar("Value")
 
 
 class Cluster:
@@ -18,16 +20,27 @@ class Cluster:
         self._lock = threading.Lock()
 
     def executor(self) -> Executor:
-        with self._lock:
-            self._client = self._client or self._connect()
-        executor: Executor = self._client.get_executor(pure=False)
+        executor: Executor = self._connected().get_executor(pure=False)
         return executor
+
+    def threads(self) -> int:
+        return sum(self._connected().nthreads().values()) or 1
+
+    def share(self, value: Value) -> Value:
+        """Send a large value to every worker once. As a task's argument, the result stands for it."""
+        shared: Value = self._connected().scatter([value], broadcast=True, hash=False)[0]
+        return shared
 
     def close(self) -> None:
         with self._lock:
             if self._client is not None:
                 self._client.close()
                 self._client = None
+
+    def _connected(self) -> Any:
+        with self._lock:
+            self._client = self._client or self._connect()
+            return self._client
 
     def _connect(self) -> Any:
         try:

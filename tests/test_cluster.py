@@ -53,6 +53,22 @@ def test_indexing_survives_the_loss_of_a_worker(place, dask, collection, monkeyp
         assert index.search(collection[1].text) == local.search(collection[1].text)
 
 
+def test_comparisons_survive_the_loss_of_a_worker(place, dask, collection):
+    local, remote = place.open(), place.open(cluster=dask.scheduler.address)
+    local.add(collection)
+    killed = []
+
+    def kill_once(done, total):
+        if not killed and done < total:
+            killed.append(kill_a_worker(dask))
+
+    dask.wait_for_workers(2)
+    assert list(remote.neighbors(3, progress=kill_once)) == list(local.neighbors(3))
+    assert killed
+    assert remote.duplicates(0.6) == local.duplicates(0.6) != []
+    assert list(remote.match(collection[:50], 2)) == list(local.match(collection[:50], 2))
+
+
 def test_an_absent_scheduler_is_named(monkeypatch):
     monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.3)
     with socket.socket() as ours:

@@ -29,6 +29,10 @@ Fields = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME,...", help="Show these metadata fields beside the titles."),
 ]
+ClusterAddress = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Compute on the workers of this Dask scheduler."),
+]
 Parts = Annotated[
     bool, typer.Option("--parts", help="In a split collection, compare parts, not documents.")
 ]
@@ -43,6 +47,7 @@ def duplicates(
     parts: Parts = False,
     as_json: Json = False,
     as_csv: Csv = False,
+    cluster: ClusterAddress = None,
     db: Db = None,
     schema: Schema = None,
 ) -> None:
@@ -52,7 +57,7 @@ def duplicates(
     """
     output.require_one_format(as_json, as_csv)
     nothing = f"No two documents score {threshold:g} or more."
-    with open_index(db, schema) as index, ProgressBar("Comparing") as bar:
+    with open_index(db, schema, cluster=cluster) as index, ProgressBar("Comparing") as bar:
         review = index.review(_names(fields), parts=parts)
         if pairs:
             sheet = review.pairs(index.pairs(threshold, parts=parts, progress=bar))
@@ -89,6 +94,7 @@ def neighbors(
     parts: Parts = False,
     as_json: Json = False,
     as_csv: Csv = False,
+    cluster: ClusterAddress = None,
     db: Db = None,
     schema: Schema = None,
 ) -> None:
@@ -101,7 +107,7 @@ def neighbors(
         raise typer.BadParameter(
             "--threshold needs --collapse; for a lowest score, use --min-score"
         )
-    with open_index(db, schema) as index, ProgressBar("Comparing") as bar:
+    with open_index(db, schema, cluster=cluster) as index, ProgressBar("Comparing") as bar:
         found = index.neighbors(
             k,
             min_score=min_score,
@@ -137,6 +143,7 @@ def match(
     parts: Parts = False,
     as_json: Json = False,
     as_csv: Csv = False,
+    cluster: ClusterAddress = None,
     db: Db = None,
     schema: Schema = None,
 ) -> None:
@@ -147,7 +154,7 @@ def match(
     output.require_one_format(as_json, as_csv)
     if one_to_one and k != 1:
         raise typer.BadParameter("--one-to-one gives each record one document; leave out -k")
-    with open_index(db, schema) as index, ProgressBar("Matching") as bar:
+    with open_index(db, schema, cluster=cluster) as index, ProgressBar("Matching") as bar:
         records, report = index.read_records(
             paths,
             id_field=id_field,

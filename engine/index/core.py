@@ -32,6 +32,7 @@ class Core:
             from engine.cluster import Cluster
 
             self._store.cluster = Cluster(cluster)
+        self._threads = threads
         self._searcher = Searcher(self._store, memory_limit, threads)
         self._known_rules: tuple[tuple[int, int], Rules] | None = None
         try:

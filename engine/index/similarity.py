@@ -223,7 +223,9 @@ class Similarity(Core):
     def _workers(self, executor: Executor | None, progress: Progress | None) -> Workers:
         from engine.similarity.blocks import Workers
 
-        return Workers(executor, self._searcher._threads, progress)
+        if executor is None and (cluster := self._store.cluster):
+            return Workers(cluster.executor(), cluster.threads(), progress, cluster.share)
+        return Workers(executor, self._threads, progress)
 
 
 def _require_threshold(threshold: float) -> None:

@@ -1,5 +1,6 @@
 """Running a join over blocks of rows on an executor, in order and in bounded memory."""
 
+import operator
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -29,6 +30,8 @@ class Workers:
     executor: Executor | None = None
     threads: int | None = None
     progress: Progress | None = None
+    #: Where workers are other processes: sends them the join once, not with every block.
+    share: Callable[[Join], Join] | None = None
 
     def run(
         self, join: Join, height: int, wanted: Wanted, skipped: Mask | None = None
@@ -41,13 +44,16 @@ class Workers:
         size = min(max(height // _BLOCKS, FEWEST_ROWS), _MOST_ROWS)
         waiting = deque(np.arange(at, min(at + size, height)) for at in range(0, height, size))
         running: deque[tuple[Ints, Future[tuple[int, Pairs]]]] = deque()
+        shared = self.share(join) if self.share else join
         with ExitStack() as stack:
             executor = self.executor or stack.enter_context(ThreadPoolExecutor(threads))
             stack.callback(lambda: [future.cancel() for _, future in running])
 
             def start(rows: Ints, place: int) -> None:
                 if len(rows := rows if skipped is None else rows[~skipped[rows]]):
-                    running.insert(place, (rows, executor.submit(join, rows, wanted)))
+                    running.insert(
+                        place, (rows, executor.submit(operator.call, shared, rows, wanted))
+                    )
 
             while waiting or running:
                 if waiting and len(running) < 2 * threads:
