@@ -1,8 +1,11 @@
 """Phrases, prefixes, required words and filters."""
 
+import math
+
 import tantivy
 
 from benchmarks.engines import Fts5, K, Tantivy, Termdex
+from benchmarks.run import timed_calls
 from engine import Document
 
 _QUERIES = 500
@@ -31,6 +34,9 @@ def operators(run):
         }
         run.row(work, run.latency(ours.search, ours_asked), peers)
 
+    # termdex keeps the word order of the texts that it has verified, so the first round differs.
+    first_round = timed_calls(ours.search, phrases, limit=math.inf)
+    run.row("Phrase, first round", first_round, {fts5.name: run.latency(fts5.match, phrases)})
     compare("Phrase", phrases, phrases, positional.search, phrases)
     starred, quoted = [f"{each}*" for each in prefixes], [f'"{each}"*' for each in prefixes]
     compare("Prefix", starred, quoted, positional.starting_with, prefixes, " (unranked)")
