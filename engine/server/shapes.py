@@ -2,15 +2,21 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from engine.documents import storable_text
 from engine.search.options import Scoring
 from engine.server import limits
 from engine.similarity import NEAR_DUPLICATE
 
 Short = Annotated[str, Field(max_length=limits.MAX_QUERY_CHARACTERS)]
 Id = Annotated[Short, Field(min_length=1, description="The id as it is stored.")]
-Text = Annotated[str, Field(max_length=limits.MAX_TEXT_CHARACTERS)]
+Text = Annotated[
+    str,
+    Field(max_length=limits.MAX_TEXT_CHARACTERS),
+    # pydantic cannot measure a string with a lone surrogate, as text cut in an emoji has.
+    BeforeValidator(lambda given: storable_text(given) if isinstance(given, str) else given),
+]
 K = Annotated[int, Field(ge=0, le=limits.MAX_K, description="How many to return.")]
 Offset = Annotated[int, Field(ge=0, le=limits.MAX_OFFSET, description="How many to skip.")]
 Several = Annotated[list[Short], Field(max_length=limits.MAX_REPEATS)]

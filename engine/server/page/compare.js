@@ -61,7 +61,7 @@ function form(error) {
   area.value = subject.read ? "" : subject.text;
   const onsubmit = (event) => {
     event.preventDefault();
-    examine({ text: area.value.toWellFormed() });
+    examine({ text: area.value });
   };
   return h(
     "form.narrow",
