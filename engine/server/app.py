@@ -1,5 +1,6 @@
 """The application: the API, the page's files and the guards, put together."""
 
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -47,6 +48,7 @@ def create_app(served: Served, access: Access) -> ASGIApp:
     api.add_writing(routes, served, access.writable)
     api.add_health(routes, served, access.writable)
     app.include_router(routes)
+    app.openapi = cache(lambda: _without_tuples(FastAPI.openapi(app)))  # type: ignore[method-assign]
 
     page = _page_files()
 
@@ -57,6 +59,19 @@ def create_app(served: Served, access: Access) -> ASGIApp:
     for path in page:
         app.add_route(path, page_file, include_in_schema=False)
     return Guards(app, access, public=frozenset(page))
+
+
+def _without_tuples(schema: Any) -> Any:
+    """Describes each tuple as an array of fixed length, which more tools can read."""
+    if isinstance(schema, list):
+        return list(map(_without_tuples, schema))
+    if not isinstance(schema, dict):
+        return schema
+    plain = {key: _without_tuples(value) for key, value in schema.items()}
+    if members := plain.pop("prefixItems", None):
+        kinds = list({member["type"]: member for member in members}.values())
+        plain["items"] = kinds[0] if len(kinds) == 1 else {"anyOf": kinds}
+    return plain
 
 
 def _page_files() -> dict[str, tuple[bytes, str]]:
