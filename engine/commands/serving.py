@@ -49,8 +49,5 @@ def serve(
         mode = "writable" if writable else "read-only"
         output.note(f"Serving at {address} ({mode}{', with a token' * bool(token)}). Ctrl-C stops.")
 
-    from engine.server.served import Index
-
-    open_index(db, schema, create=writable).close()
-    opened = partial(Index, db, schema=schema, create=writable, language=language, split=split)
+    opened = partial(open_index, db, schema, create=writable, language=language, split=split)
     run(opened, access, port, announce)

@@ -9,9 +9,10 @@ from contextlib import closing
 import uvicorn
 
 from engine.errors import InputError
+from engine.index import Index
 from engine.server.access import Access
 from engine.server.app import create_app
-from engine.server.served import Index, Served
+from engine.server.served import Served
 
 _FINISH_REQUESTS_SECONDS = 5
 

@@ -6,18 +6,13 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from engine.errors import TermdexError
-from engine.index import Index as Base
-from engine.index.exploring import Exploring
+from engine.index import Index
 
 log = logging.getLogger("termdex")
 
 _WAIT_FOR_DOCUMENTS_SECONDS = 0.5
 # A word that no collection has, so that the spellings for "did you mean" are loaded too.
 _FIRST_QUERY = "qxzqxzq"
-
-
-class Index(Base, Exploring):
-    pass
 
 
 class Served:

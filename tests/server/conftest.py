@@ -6,10 +6,10 @@ from functools import partial
 import pytest
 from starlette.testclient import TestClient
 
-from engine import Document
+from engine import Document, Index
 from engine.server.access import Access
 from engine.server.app import create_app
-from engine.server.served import Index, Served
+from engine.server.served import Served
 
 DRINKS = [
     Document("green", "Green tea leaves are steamed, then rolled.", "Green tea", {"type": "tea"}),

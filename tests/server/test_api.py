@@ -8,8 +8,8 @@ from functools import partial
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from engine import Document
-from engine.server.served import Index, Served
+from engine import Document, Index
+from engine.server.served import Served
 from engine.similarity import shading
 from tests.server.conftest import DRINKS
 

@@ -3,7 +3,7 @@
 import { url } from "./api.js";
 import { h, spanned } from "./dom.js";
 
-const SHARED_WORDS = 6;
+const SHARED_WORDS = 5;
 const SHOWN_FIELDS = 4;
 
 /** For a document without a title: a file's name, or else the id. */

@@ -62,7 +62,7 @@ function shaded({ text, words, marks, focus }) {
 
 /** Joins lines of prose that were wrapped to another width. Offsets stay as they are. */
 function unwrapped(text) {
-  const isProse = (line) => /^(\S+ ){8}/.test(line.trim()) && line.length < 130 && !/[=|{}\t]/.test(line);
+  const isProse = (line) => /^(\S+ ){8}/.test(line.trim()) && line.length < 130 && !/ = |[|{}\t]/.test(line);
   return text.replace(/\n( {0,3})(?=[\p{L}`"(])/gu, (lineBreak, indent, at) => {
     const line = text.slice(text.lastIndexOf("\n", at - 1) + 1, at);
     return isProse(line) ? ` ${PADDING.repeat(indent.length)}` : lineBreak;
