@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import engine
-from benchmarks import command, core, postgres
+from benchmarks import all_pairs, command, core, folders, operators, postgres
 from benchmarks.corpora import BUILT_IN, Corpus, built_in
 from benchmarks.run import Run
 from tests.postgres_server import PostgresServer, find_programs
@@ -20,6 +20,10 @@ SECTIONS = {
     "search": core.searching,
     "similar": core.similar,
     "write": core.single_writes,
+    "operators": operators.operators,
+    "filters": operators.filters,
+    "pairs": all_pairs.whole_collection,
+    "folder": folders.against_recoll,
     "command": command.whole_processes,
     "postgres": postgres.against_its_own_search,
 }

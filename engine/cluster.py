@@ -27,7 +27,7 @@ class Cluster:
         return sum(self._connected().nthreads().values()) or 1
 
     def share(self, value: Value) -> Value:
-        """Send a large value to every worker once. As a task's argument, the result stands for it."""
+        """Send a large value to each worker once. As a task's argument, the result stands in."""
         shared: Value = self._connected().scatter([value], broadcast=True, hash=False)[0]
         return shared
 

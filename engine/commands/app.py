@@ -58,7 +58,8 @@ def build_app(only: str | None = None) -> typer.Typer:
         if command is None:
             continue
         command = getattr(import_module(f"engine.commands.{module}"), name)
-        app.command(name, rich_help_panel=group)(command)
+        parser = getattr(import_module(f"engine.commands.{module}"), "PARSERS", {}).get(name)
+        app.command(name, cls=parser, rich_help_panel=group)(command)
     return app
 
 

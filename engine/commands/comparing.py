@@ -9,9 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from engine.commands import output, sheets
-from engine.commands.indexing import Encoding, IdField, TextFields, TitleField, WholeFiles
+from engine.commands.indexing import (
+    Encoding,
+    IdField,
+    TextFields,
+    TitleField,
+    WholeFiles,
+    note_problems,
+)
 from engine.commands.options import Csv, Db, Json, MinScore, Schema, open_index
-from engine.commands.progress import ProgressBar
+from engine.commands.progress import ClusterAddress, ProgressBar
 from engine.similarity import NEAR_DUPLICATE
 
 if TYPE_CHECKING:
@@ -28,10 +35,6 @@ Nearest = Annotated[int, typer.Option("-k", min=1, metavar="N", help="How many f
 Fields = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME,...", help="Show these metadata fields beside the titles."),
-]
-ClusterAddress = Annotated[
-    str | None,
-    typer.Option(metavar="ADDRESS", help="Compute on the workers of this Dask scheduler."),
 ]
 Parts = Annotated[
     bool, typer.Option("--parts", help="In a split collection, compare parts, not documents.")
@@ -171,10 +174,7 @@ def match(
             review, review.matches(found, records), bar, as_json, as_csv, "No records were read."
         )
         by_words = not index.settings.char_ngrams
-    problems = {"note": report.notes, "skipped": report.skipped, "failed": report.failed}
-    for kind, listed in problems.items():
-        for source, reason in listed:
-            output.note(f"{kind}: {output.short_id(source)}: {reason}")
+    note_problems(report)
     if by_words and records and median(len(r.content.split()) for r in records) <= _SHORT_RECORD:
         output.note(
             "These records are short. If names or codes are spelled in several ways, "
@@ -203,7 +203,7 @@ def _print(
     if as_json:
         sheets.print_json_rows("pairs", header, chain(first, rows))
     elif as_csv:
-        sheets.print_csv_rows(header, chain(first, rows))
+        output.print_csv(header, chain(first, rows))
     else:
         sheets.print_table_rows(header, chain(first, rows))
     bar.close()

@@ -47,7 +47,7 @@ def export(
     _require_sense(name, unique, threshold, as_json)
     with open_index(db, schema) as index:
         if path and name.endswith(_MATRIX_SUFFIXES):
-            files, count = list(map(str, index.save_matrix(path))), len(index)
+            files, count = list(map(str, index.save_matrix(path))), None
         else:
             chosen = {} if threshold is None else {"threshold": threshold}
             ids = index.unique_ids(**chosen) if unique else None  # type: ignore[arg-type]
@@ -56,7 +56,8 @@ def export(
     if as_json:
         output.print_json({"exported": count, "files": files})
     elif files:
-        output.note(f"Wrote {output.counted(count, 'document')} to {' and '.join(files)}.")
+        what = "the matrix" if count is None else output.counted(count, "document")
+        output.note(f"Wrote {what} to {' and '.join(files)}.")
 
 
 def _require_sense(name: str, unique: bool, threshold: float | None, as_json: bool) -> None:

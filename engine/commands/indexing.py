@@ -1,9 +1,6 @@
 """index."""
 
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import fields
 from typing import Annotated, Any
 
@@ -11,6 +8,7 @@ import typer
 
 from engine.commands import output, settings
 from engine.commands.options import Db, Json, Schema, open_index
+from engine.commands.progress import ClusterAddress, ProgressBar
 from engine.results import Changes
 from engine.sources.report import IndexReport
 
@@ -91,6 +89,7 @@ def index(
     split: settings.SplitOption = None,
     tf: settings.TfOption = None,
     idf: settings.IdfOption = None,
+    cluster: ClusterAddress = None,
     as_json: Json = False,
     db: Db = None,
     schema: Schema = None,
@@ -99,8 +98,9 @@ def index(
 
     Example: termdex index notes/ articles.jsonl
     """
-    with open_index(db, schema, create=True, **settings.given(locals())) as collection:
-        with _progress_bar() as progress:
+    given = settings.given(locals())
+    with open_index(db, schema, create=True, cluster=cluster, **given) as collection:
+        with ProgressBar("Indexing") as progress:
             report = collection.add_paths(
                 paths,
                 include=include or (),
@@ -129,16 +129,23 @@ def index(
         raise typer.Exit(1)
 
 
-def _print_report(report: IndexReport, as_json: bool) -> None:
-    problems = {"skipped": report.skipped, "failed": report.failed}
-    for kind, listed in ({"note": report.notes} | problems).items():
+def note_problems(report: IndexReport) -> None:
+    for kind, listed in (
+        ("note", report.notes),
+        ("skipped", report.skipped),
+        ("failed", report.failed),
+    ):
         # The rarest reasons first, so that a thousand images hide no scan.
         reasons = Counter(problem.reason for problem in listed)
         for source, reason in sorted(listed, key=lambda p: reasons[p.reason])[:_PROBLEMS_SHOWN]:
             output.note(f"{kind}: {output.short_id(source)}: {reason}")
         if len(listed) > _PROBLEMS_SHOWN:
-            cure = "; --json lists all" if kind in problems else ""
-            output.note(f"{kind}: {len(listed) - _PROBLEMS_SHOWN:,} more{cure}")
+            output.note(f"{kind}: {len(listed) - _PROBLEMS_SHOWN:,} more")
+
+
+def _print_report(report: IndexReport, as_json: bool) -> None:
+    note_problems(report)
+    problems = {"skipped": report.skipped, "failed": report.failed}
     counts = {field.name: getattr(report, field.name) for field in fields(Changes)}
     if as_json:
         lists = {kind: [each._asdict() for each in listed] for kind, listed in problems.items()}
@@ -146,16 +153,3 @@ def _print_report(report: IndexReport, as_json: bool) -> None:
     else:
         counts |= {kind: len(listed) for kind, listed in problems.items()}
         output.say(", ".join(f"{n:,} {kind}" for kind, n in counts.items() if n or kind == "added"))
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("Indexing", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total or None)

@@ -1,5 +1,6 @@
 """Printing results as a table, JSON or CSV. Documents' text stays text in each."""
 
+import codecs
 import csv
 import io
 import json
@@ -7,6 +8,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import typer
@@ -61,12 +63,26 @@ def require_one_format(as_json: bool, as_csv: bool) -> None:
 
 
 def print_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    sheet = io.StringIO()
-    csv.writer(sheet).writerows([_inert(cell) for cell in row] for row in [header, *rows])
-    text = sheet.getvalue()
-    # Without a byte-order mark, Excel reads anything beyond ASCII in a legacy encoding.
-    sys.stdout.buffer.write(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+    """The sheet waits in a file until it is known whether it needs a byte-order mark."""
+    import shutil
+    import tempfile
+
+    is_ascii, lines = True, chain([header], rows)
+    with tempfile.SpooledTemporaryFile(1 << 26) as spool:
+        while batch := list(islice(lines, 1000)):
+            sheet = io.StringIO()
+            csv.writer(sheet).writerows(map(_inert, row) for row in batch)
+            is_ascii &= sheet.getvalue().isascii()
+            spool.write(sheet.getvalue().encode(errors="backslashreplace"))
+        spool.seek(0)
+        # Without the mark, Excel reads anything beyond ASCII in a legacy encoding.
+        sys.stdout.buffer.write(b"" if is_ascii else codecs.BOM_UTF8)
+        shutil.copyfileobj(spool, sys.stdout.buffer)
     sys.stdout.buffer.flush()
+
+
+def flat(cell: Any) -> Any:
+    return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], numeric: int = 0) -> None:
@@ -90,7 +106,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], numeric: i
 
 def _inert(cell: Any) -> Any:
     """A spreadsheet would run a cell that starts like a formula."""
-    if not isinstance(cell, str):
+    if not isinstance(cell := flat(cell), str):
         return cell
     cell = printable(cell)
     return f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell

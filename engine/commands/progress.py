@@ -1,11 +1,18 @@
-"""A progress bar on standard error, if that is a terminal."""
+"""What long jobs share: a progress bar, and the option to run on a cluster."""
 
 import sys
-from typing import Self
+from typing import Annotated, Self
+
+import typer
+
+ClusterAddress = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Compute on the workers of this Dask scheduler."),
+]
 
 
 class ProgressBar:
-    """Called with the work done and the work in all. It leaves no trace once closed."""
+    """Called with the work done and the work in all. It shows only on a terminal, until closed."""
 
     def __init__(self, label: str) -> None:
         self._bar = None

@@ -50,6 +50,9 @@ class QueryCommand(TyperCommand):
         return super().parse_args(ctx, marked)
 
 
+PARSERS = {"search": QueryCommand}
+
+
 def search(
     words: Annotated[
         list[str] | None,

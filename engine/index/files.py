@@ -43,10 +43,10 @@ class Files(Core):
         from engine.ingest import Request, ingest
         from engine.sources.options import ReadOptions
 
-        fields = _several(text_fields)
+        fields = several(text_fields)
         options = ReadOptions(id_field, fields, title_field, whole_files, id_prefix, encoding)
-        request = Request(options, _several(include), _several(exclude), prune, replace)
-        return ingest(self._store, _several(paths), request, executor, progress)
+        request = Request(options, several(include), several(exclude), prune, replace)
+        return ingest(self._store, several(paths), request, executor, progress)
 
     def export(self, to: PathName | IO[bytes], *, ids: Container[str] | None = None) -> int:
         """Write the documents, or those among `ids`, as JSON Lines that add_paths reads back whole.
@@ -60,6 +60,6 @@ class Files(Core):
         return exporting.write(self._store, to, ids)
 
 
-def _several(given: PathName | Iterable[PathName]) -> tuple[str, ...]:
+def several(given: PathName | Iterable[PathName]) -> tuple[str, ...]:
     listed = [given] if isinstance(given, str | os.PathLike) else given
     return tuple(os.fspath(each) for each in listed)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from engine.documents import Document
 from engine.errors import DocumentNotFoundError, InputError
 from engine.index.core import Core
-from engine.index.files import PathName, _several
+from engine.index.files import PathName, several
 from engine.search.ranking import Cut
 from engine.settings import Idf, Tf, requested_settings
 from engine.similarity import NEAR_DUPLICATE
@@ -150,9 +150,9 @@ class Similarity(Core):
         from engine.similarity.outside import read_records
         from engine.sources.options import ReadOptions
 
-        fields = _several(text_fields)
+        fields = several(text_fields)
         options = ReadOptions(id_field, fields, title_field, whole_files, encoding=encoding)
-        return read_records(_several(paths), options, self._store.database.owns)
+        return read_records(several(paths), options, self._store.database.owns)
 
     def review(self, fields: Sequence[str] = (), *, parts: bool = False) -> Review:
         """Turns groups, pairs and matches into tables with titles and these metadata fields."""

@@ -19,6 +19,8 @@ from engine.storage.documents import StoredDocument
 BATCH_CHARACTERS = 2_000_000
 # What a document costs beside its text, so that empty ones fill a batch too.
 _OVERHEAD = 50
+# Measuring metadata is slow, so one document stands for this many.
+_SAMPLED = 16
 
 Text = TypeVar("Text", Document, StoredDocument)
 
@@ -116,6 +118,8 @@ def groups(documents: Iterable[Text]) -> Iterator[list[Text]]:
         group.append(document)
         try:
             room -= len(document.text) + _OVERHEAD
+            if document.metadata and len(group) % _SAMPLED == 0:
+                room -= _SAMPLED * len(str(document.metadata))
         except (AttributeError, TypeError):
             storable(document)  # type: ignore[arg-type]
             raise

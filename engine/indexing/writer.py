@@ -70,6 +70,7 @@ class Writer:
         self._overlap = store.database.concurrent
         self._cluster = store.cluster
         self._compiled = False
+        self._moved = False  # whether any unchanged document went to another source
         self._open_draft: Draft | None = None
         # In a collection that was empty, only an id whose hash was seen can be stored already.
         self._seen = np.zeros(_SEEN_SLOTS, np.bool_) if not collection.state.documents else None
@@ -125,7 +126,7 @@ class Writer:
             self._open_draft.flush(last=True)
             self._open_draft = None
         collection, changes = self.collection, self.changes
-        if not changes.added + changes.updated + changes.removed:
+        if not changes.added + changes.updated + changes.removed and not self._moved:
             return
         if segments.epoch_is_over(collection.state):
             segments.begin_epoch(collection)
@@ -181,6 +182,7 @@ class Writer:
                 moved.setdefault(batch.sources[position], []).extend(part.number for part in parts)
         for source, numbers in moved.items():
             documents.set_source(self.collection.transaction, numbers, source)
+            self._moved = True
         if replaced:
             draft.remove(replaced)
         return written

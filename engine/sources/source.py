@@ -1,6 +1,5 @@
 """An open file as bytes, text or lines, and what a reader makes of it."""
 
-import codecs
 import gzip
 import io
 import shutil
@@ -20,8 +19,8 @@ from engine.sources.kinds import STANDARD_INPUT, is_gzip
 from engine.sources.options import ReadOptions
 
 _BLOCK = 1 << 20
-# Below this, chardet has too little text to tell related encodings apart.
-_CONFIDENT = 0.2
+# Legacy text that first appears beyond this is an error that names --encoding.
+_SAMPLE_BYTES = 16 << 20
 # The commonest legacy encoding wins close calls: "crème" would otherwise be read as "crčme".
 _PRIORS: dict[str | None, float] = {"Windows-1252": 1.5}
 
@@ -74,14 +73,14 @@ class Source:
 
     def text(self) -> str:
         """With every line ending as \\n."""
-        text = self.data().decode(*self._codec)
+        text = self.data().decode(self._encoding, self._errors)
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def line_blocks(self) -> Iterator[str]:
         """Whole lines, about a megabyte at a time, without the last one's ending."""
-        encoding, errors = self._codec
+        encoding = self._encoding  # finding it moves the file's position
         self.file.seek(0)
-        text = io.TextIOWrapper(self.file, encoding, errors)
+        text = io.TextIOWrapper(self.file, encoding, self._errors)
         try:
             while block := text.read(_BLOCK):
                 rest = text.readline(limits.MAX_WHOLE_BYTES + 1)
@@ -97,53 +96,30 @@ class Source:
         limits.require_modest_unpacking(self.size, unpacked)
         return archive
 
+    @property
+    def _errors(self) -> str:
+        """Whoever names an encoding knows better than a few stray bytes."""
+        return "replace" if self.options.encoding else "strict"
+
     @cached_property
-    def _codec(self) -> tuple[str, str]:
-        """The encoding, and what to do about errors. Valid UTF-8 is UTF-8, whatever it declares."""
-        sample = self._first_block_beyond_utf8()
-        if sample is None:
-            return "utf-8-sig", "strict"
-        if _is_damaged_utf8(sample):
-            self.notes.append("some of its bytes are not UTF-8, and are read as \ufffd")
-            return "utf-8-sig", "replace"
-        name, confidence = _detected(sample)
-        if name.lower().startswith(("utf-16", "utf-32")):
-            return name, "strict"
-        if not self.options.encoding and 0 < confidence < _CONFIDENT:
-            self.notes.append(f"not UTF-8, so read as {name}; --encoding names another")
-        return self.options.encoding or name, "strict"
+    def _encoding(self) -> str:
+        import chardet
 
-    def _first_block_beyond_utf8(self) -> bytes | None:
         self.file.seek(0)
-        block = self.file.read(_BLOCK)
-        if block.count(0) * 10 > len(block):  # UTF-16 without a byte-order mark can pass for UTF-8
-            return block
-        decoder = codecs.getincrementaldecoder("utf-8")()
-        try:
-            while block:
-                decoder.decode(block, final=self.file.tell() >= self.size)
-                block = self.file.read(_BLOCK)
-        except UnicodeDecodeError:
-            return block
-        return None
-
-
-def _detected(sample: bytes) -> tuple[str, float]:
-    import chardet
-
-    era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
-    candidates = chardet.detect_all(
-        sample, ignore_threshold=True, encoding_era=era, max_bytes=len(sample), prefer_superset=True
-    )
-    best = max(candidates, key=lambda c: c["confidence"] * _PRIORS.get(c["encoding"], 1))
-    return (best["encoding"], best["confidence"]) if best["encoding"] else ("utf-8-sig", 0)
-
-
-def _is_damaged_utf8(sample: bytes) -> bool:
-    """Read in a legacy encoding for the sake of a stray byte, all its other text would be wrong."""
-    text = sample.decode(errors="ignore")
-    size = len(text.encode())
-    return size - len(text) > 4 * (len(sample) - size) > 0
+        sample = self.file.read(_SAMPLE_BYTES + 1)
+        era = chardet.EncodingEra.MODERN_WEB
+        guesses = chardet.detect_all(
+            sample, ignore_threshold=True, encoding_era=era, max_bytes=_SAMPLE_BYTES
+        )
+        name = max(guesses, key=lambda g: g["confidence"] * _PRIORS.get(g["encoding"], 1))[
+            "encoding"
+        ]
+        if name and name.lower().startswith("utf"):
+            return name
+        if name is None or name == "ascii" or self.options.encoding:
+            return self.options.encoding or "utf-8"
+        self.notes.append(f"not UTF-8, so read as {name}; --encoding names another")
+        return name
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from sqlalchemy import (
     Table,
     Text,
     event,
+    text,
 )
 
 # Oldest first. Listed here because importing Alembic takes longer than a search.
@@ -23,12 +24,15 @@ _Key = BigInteger().with_variant(Integer(), "sqlite")
 # Code-point order, as in SQLite.
 _Name = Text().with_variant(Text(collation="C"), "postgresql")
 
+_HAS_SOURCE = text("source IS NOT NULL")
+
 metadata = MetaData()
 
 collection = Table(
     "collection",
     metadata,
     Column("settings", Text, nullable=False),
+    Column("analyzer", Text, nullable=False),
     *(
         Column(name, BigInteger, nullable=False)
         for name in (
@@ -60,7 +64,8 @@ documents = Table(
     Column("sections", Text),
     Column("text", Text, nullable=False),
     Index("documents_by_id", "id", unique=True),
-    Index("documents_by_source", "source"),
+    # Partial, so that documents from no file cost nothing here.
+    Index("documents_by_source", "source", sqlite_where=_HAS_SOURCE, postgresql_where=_HAS_SOURCE),
 )
 
 sources = Table(

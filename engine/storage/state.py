@@ -1,12 +1,10 @@
 """The one row of settings, totals and counters."""
 
-import json
 import os
 from dataclasses import dataclass
 
 from sqlalchemy import bindparam, delete, select, update
 
-from engine.errors import StorageError
 from engine.storage.schema import collection, documents, postings, segments, spellings, terms
 from engine.storage.transaction import Transaction
 
@@ -51,35 +49,21 @@ class State:
 def read_state(transaction: Transaction) -> State | None:
     """None until the first write."""
     rows = transaction.rows(_READ)
-    if not rows:
-        return None
-    try:
-        stored = json.loads(rows[0][0])
-        analyzer = stored.pop("analyzer")
-    except (ValueError, TypeError, KeyError, AttributeError) as error:
-        raise StorageError(f"the collection's settings are damaged: {error}") from None
-    return State(json.dumps(stored), analyzer, *rows[0][1:])
+    return State(*rows[0]) if rows else None
 
 
 def create_state(transaction: Transaction, settings: str, analyzer: str) -> State:
     state = State(settings, analyzer)
     state.begin_epoch()
-    transaction.insert(collection, {name: [value] for name, value in _row(state).items()})
+    transaction.insert(collection, {name: [getattr(state, name)] for name in State.__slots__})
     return state
 
 
 def write_state(transaction: Transaction, state: State) -> None:
-    transaction.execute(_WRITE, **{f"new_{name}": value for name, value in _row(state).items()})
+    transaction.execute(_WRITE, **{f"new_{name}": getattr(state, name) for name in State.__slots__})
 
 
 def clear(transaction: Transaction) -> None:
     """Delete all that the totals count."""
     for statement in _CLEAR:
         transaction.execute(statement)
-
-
-def _row(state: State) -> dict[str, object]:
-    settings = json.dumps(json.loads(state.settings) | {"analyzer": state.analyzer})
-    return {column.name: getattr(state, column.name) for column in collection.c} | {
-        "settings": settings
-    }

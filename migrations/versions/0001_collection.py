@@ -32,6 +32,7 @@ def upgrade() -> None:
     op.create_table(
         "collection",
         sa.Column("settings", sa.Text, nullable=False),
+        sa.Column("analyzer", sa.Text, nullable=False),
         *integers("epoch", "generation", "documents", "terms", "postings", "tokens"),
         *integers("reference_documents", "changes", "next_document", "next_term", "next_segment"),
     )
@@ -47,7 +48,14 @@ def upgrade() -> None:
         sa.Column("text", sa.Text, nullable=False),
     )
     op.create_index("documents_by_id", "documents", ["id"], unique=True)
-    op.create_index("documents_by_source", "documents", ["source"])
+    has_source = sa.text("source IS NOT NULL")
+    op.create_index(
+        "documents_by_source",
+        "documents",
+        ["source"],
+        sqlite_where=has_source,
+        postgresql_where=has_source,
+    )
     op.create_table(
         "sources",
         key("id"),

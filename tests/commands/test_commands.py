@@ -120,3 +120,8 @@ def test_commands_load_only_what_they_need(termdex_process, tmp_path):
     assert not loaded("--help") & {"numpy", "sqlalchemy"}
     assert not loaded("index", "a.txt") & {"numba", "alembic"}
     assert not loaded("search", "tea") & {"numba", "alembic", "scipy", "rich", "chardet"}
+
+
+def test_a_query_may_start_with_an_excluded_word(termdex, notes):
+    hits = termdex("search", "-green", "-usr", "tea", "--json").json["hits"]
+    assert [Path(hit["id"]).name for hit in hits] == ["black.txt"]

@@ -77,7 +77,7 @@ def test_a_new_stemmer_that_changes_nothing_here_is_accepted(place, new_stemmer)
     place.open().add(documents(a="mornings"))
     new_stemmer()
     assert ids(place.open().search("morning")) == ["a"]
-    assert "next release" in place.sql("SELECT settings FROM collection")[0][0]
+    assert "next release" in place.sql("SELECT analyzer FROM collection")[0][0]
 
 
 def test_a_new_stemmer_that_changes_stored_terms_needs_migrate(place, new_stemmer):

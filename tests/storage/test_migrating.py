@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from contextlib import closing
@@ -18,7 +19,7 @@ ROOT = Path(__file__).parents[2]
 def described(target, schema_name):
     with closing(open_database(target, schema_name)) as database, database.reading() as transaction:
         inspector = inspect(transaction.connection)
-        return {
+        tables = {
             table: repr(
                 [
                     look(table, schema_name)
@@ -31,6 +32,7 @@ def described(target, schema_name):
             )
             for table in transaction.table_names()
         }
+    return {table: re.sub(r" at 0x\w+", "", shown) for table, shown in tables.items()}
 
 
 def test_the_listed_revisions_are_the_scripts():
