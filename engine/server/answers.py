@@ -6,14 +6,14 @@ from typing import Any
 
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from engine.errors import DocumentNotFoundError, InputError, MissingExtraError, TermdexError
 
 _STATUSES = {DocumentNotFoundError: 404, InputError: 422, MissingExtraError: 422}
 #: What is answered with its own message. Anything else is a fault of ours.
-EXPECTED_ERRORS = (TermdexError, HTTPException, RequestValidationError)
+EXPECTED_ERRORS = (TermdexError, HTTPException, RequestValidationError, ClientDisconnect)
 
 
 def _fields(result: Any) -> dict[str, Any]:

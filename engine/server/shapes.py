@@ -2,24 +2,25 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from engine.documents import storable_text
 from engine.search.options import Scoring
 from engine.server import limits
 from engine.similarity import NEAR_DUPLICATE
+from engine.sources.values import as_json
+
+# pydantic cannot measure a string with a lone surrogate, and no path can hold a NUL.
+_AS_STORED = BeforeValidator(
+    lambda given: storable_text(given) if isinstance(given, str) else given
+)
 
 Short = Annotated[str, Field(max_length=limits.MAX_QUERY_CHARACTERS)]
 Id = Annotated[Short, Field(min_length=1, description="The id as it is stored.")]
-Text = Annotated[
-    str,
-    Field(max_length=limits.MAX_TEXT_CHARACTERS),
-    # pydantic cannot measure a string with a lone surrogate, as text cut in an emoji has.
-    BeforeValidator(lambda given: storable_text(given) if isinstance(given, str) else given),
-]
+Text = Annotated[str, Field(max_length=limits.MAX_TEXT_CHARACTERS), _AS_STORED]
 K = Annotated[int, Field(ge=0, le=limits.MAX_K, description="How many to return.")]
 Offset = Annotated[int, Field(ge=0, le=limits.MAX_OFFSET, description="How many to skip.")]
-Several = Annotated[list[Short], Field(max_length=limits.MAX_REPEATS)]
+Several = Annotated[list[Annotated[Short, _AS_STORED]], Field(max_length=limits.MAX_REPEATS)]
 
 
 class _Asked(BaseModel):
@@ -108,7 +109,8 @@ class Upload(Named):
 class Content(_Asked):
     text: str
     title: str = ""
-    metadata: dict[str, Any] = {}
+    # As for a file: what is nested too deeply to be read back is refused.
+    metadata: Annotated[dict[str, Any], AfterValidator(as_json)] = {}
 
 
 class Error(BaseModel):

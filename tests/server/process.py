@@ -21,6 +21,7 @@ def serving(*arguments):
             assert found, announced + process.stderr.read()
             yield found[0]
             process.send_signal(signal.SIGINT)
-            assert process.communicate(timeout=30)[1].strip() == ""
+            logged = process.communicate(timeout=30)[1]
+            assert not logged.strip(), logged
         finally:
             process.kill()

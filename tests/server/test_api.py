@@ -1,6 +1,7 @@
 """The API gives what the commands give, on both databases."""
 
 import gzip
+import json
 import threading
 from contextlib import closing
 from functools import partial
@@ -82,10 +83,12 @@ def test_a_collection_that_is_not_there_yet_reads_as_empty(client_of, place):
 
 
 def test_errors_name_their_cause(client):
+    deep = json.loads('{"a":' * 200 + "1" + "}" * 200)
     for response, status, cause in [
         (client.get("/api/search?q=tea&wher=type=tea"), 422, "wher"),
         (client.get("/api/search?q=tea&where=colour=red"), 422, "the fields are type"),
         (client.get("/api/search"), 422, "q"),
+        (client.put("/api/documents?id=a", json={"text": "", "metadata": deep}), 422, "nested"),
         (client.get("/api/similar?id=absent"), 404, "absent"),
         (client.get("/api/serch"), 404, "/openapi.json"),
         (client.post("/api/similar", data={"text": "tea"}), 422, "Content-Type"),
@@ -107,6 +110,12 @@ def test_nul_and_lone_surrogates_are_stored_and_echoed(client):
     assert len(found(client, "right\0")) == 1
     similar = client.post("/api/similar", content=rb'{"text": "right \ud83d"}', headers=typed)
     assert len(similar.json()["hits"]) == 1
+
+
+def test_a_nul_in_a_path_condition_matches_nothing(client, place, tmp_path):
+    (file := tmp_path / "tea.txt").write_text("tea")
+    place.open().add_paths([file])
+    assert client.get("/api/search?q=tea&where=path=/a%00").json()["hits"] == []
 
 
 def test_uploads_overwrite_only_when_asked(client):
