@@ -10,6 +10,7 @@ from typing import IO, Any
 from engine.collection import Collection, Store, rules_for
 from engine.errors import StorageError
 from engine.indexing.batch import Batch, groups
+from engine.indexing.carrying import carrying_embeddings
 from engine.indexing.checking import counts_match_texts
 from engine.indexing.wholes import whole_documents
 from engine.indexing.writer import writer_for
@@ -26,12 +27,13 @@ def rebuild(store: Store, changes: Mapping[str, Any]) -> None:
         for page in whole_documents(old):
             pickle.dump(page, spool)
         spool.seek(0)
-        clear(old.transaction)
-        state = State(settings, rules.analyzer.version, generation=old.state.generation + 1)
-        state.begin_epoch()
-        write_state(old.transaction, state)
-        with writer_for(Collection(old.transaction, state, rules), store) as writer:
-            writer.add(map(Batch.of_stored, groups(_unspooled(spool))))
+        with carrying_embeddings(old.transaction):
+            clear(old.transaction)
+            state = State(settings, rules.analyzer.version, generation=old.state.generation + 1)
+            state.begin_epoch()
+            write_state(old.transaction, state)
+            with writer_for(Collection(old.transaction, state, rules), store) as writer:
+                writer.add(map(Batch.of_stored, groups(_unspooled(spool))))
     store.expect(changes)
 
 

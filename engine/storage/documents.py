@@ -10,7 +10,7 @@ from engine.counts import CountRows, Ints
 from engine.documents import Document, decode_metadata, decode_sections, indexed_content
 from engine.errors import StorageError
 from engine.storage import codec
-from engine.storage.schema import documents
+from engine.storage.schema import documents, embeddings
 from engine.storage.state import State
 from engine.storage.transaction import AmongKeys, Columns, Row, Transaction, paged
 
@@ -30,6 +30,7 @@ _WHOLE_BY_ID_RANGE = select(documents).where(
 _WHOLE_IN_RANGE = paged(select(documents))
 _COUNT = select(func.count()).select_from(documents)
 _DELETE = delete(documents).where(AmongKeys(documents.c.number))
+_DELETE_VECTORS = delete(embeddings).where(AmongKeys(embeddings.c.number))
 _SET_SOURCE = (
     update(documents).where(AmongKeys(documents.c.number)).values(source=bindparam("new_source"))
 )
@@ -74,6 +75,7 @@ def insert(transaction: Transaction, columns: Columns) -> None:
 
 def remove(transaction: Transaction, numbers: list[int]) -> None:
     transaction.execute(_DELETE, keys=numbers)
+    transaction.execute(_DELETE_VECTORS, keys=numbers)
 
 
 def set_source(transaction: Transaction, numbers: list[int], source: int | None) -> None:

@@ -117,6 +117,23 @@ segments = Table(
     ),
 )
 
+# No row until `embed`, and then one.
+encoder = Table(
+    "encoder",
+    metadata,
+    Column("model", Text, nullable=False),
+    Column("revision", Text),
+    Column("fingerprint", Text, nullable=False),
+    Column("dimensions", BigInteger, nullable=False),
+)
+
+embeddings = Table(
+    "embeddings",
+    metadata,
+    Column("number", _Key, primary_key=True, autoincrement=False),
+    Column("vector", LargeBinary, nullable=False),
+)
+
 alembic_version = Table(
     "alembic_version",
     MetaData(),

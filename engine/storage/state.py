@@ -5,11 +5,19 @@ from dataclasses import dataclass
 
 from sqlalchemy import bindparam, delete, select, update
 
-from engine.storage.schema import collection, documents, postings, segments, spellings, terms
+from engine.storage.schema import (
+    collection,
+    documents,
+    embeddings,
+    postings,
+    segments,
+    spellings,
+    terms,
+)
 from engine.storage.transaction import Transaction
 
 _READ = select(collection)
-_CLEAR = [delete(table) for table in (documents, terms, postings, segments, spellings)]
+_CLEAR = [delete(table) for table in (documents, embeddings, terms, postings, segments, spellings)]
 _WRITE = update(collection).values(
     {column: bindparam(f"new_{column.name}") for column in collection.c}
 )

@@ -9,6 +9,7 @@ down_revision = None
 KEY = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 NAME = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 PACKED = {
+    "embeddings": ["vector"],
     "documents": ["counts"],
     "postings": ["counts"],
     "spellings": ["words", "occurrences"],
@@ -73,6 +74,14 @@ def upgrade() -> None:
     op.create_table("spellings", key("segment"), *packed("spellings"))
     op.create_table("postings", key("block"), *packed("postings"))
     op.create_table("segments", key("id"), *integers("start", "stop", "size"), *packed("segments"))
+    op.create_table(
+        "encoder",
+        sa.Column("model", sa.Text, nullable=False),
+        sa.Column("revision", sa.Text),
+        sa.Column("fingerprint", sa.Text, nullable=False),
+        *integers("dimensions"),
+    )
+    op.create_table("embeddings", key("number"), *packed("embeddings"))
     if op.get_context().dialect.name == "postgresql":
         for table, columns in PACKED.items():
             for column in columns:
@@ -81,6 +90,8 @@ def upgrade() -> None:
 
 def downgrade() -> None:
     for table in (
+        "embeddings",
+        "encoder",
         "segments",
         "postings",
         "spellings",
