@@ -16,6 +16,7 @@ from engine.commands.options import (
     Where,
     open_index,
 )
+from engine.commands.searching import Semantic
 
 
 def eval(
@@ -35,6 +36,7 @@ def eval(
     where: Where = None,
     scoring: Scoring = "cosine",
     expand: Expand = False,
+    semantic: Semantic = False,
     by_query: Annotated[
         bool, typer.Option("--by-query", help="Also list each query's figures.")
     ] = False,
@@ -50,7 +52,14 @@ def eval(
     output.require_one_format(as_json, as_csv)
     with open_index(db, schema) as index:
         found = index.evaluate(
-            queries, qrels, k, min_score=min_score, where=where, scoring=scoring, expand=expand
+            queries,
+            qrels,
+            k,
+            min_score=min_score,
+            where=where,
+            scoring=scoring,
+            expand=expand,
+            semantic=semantic,
         )
     if found.missing:
         output.note(

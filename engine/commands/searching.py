@@ -33,6 +33,10 @@ _BATCHES = "Many queries"
 # Stands before a query word that starts with a hyphen. No argument can hold it.
 _NOT_AN_OPTION = "\0"
 
+Semantic = Annotated[
+    bool, typer.Option("--semantic", help="Also rank by meaning. Run `termdex embed` first.")
+]
+
 
 class QueryCommand(TyperCommand):
     """Takes -word for an excluded word, where other commands see a row of short options."""
@@ -80,6 +84,7 @@ def search(
     explain: Explain = False,
     scoring: Scoring = "cosine",
     expand: Expand = False,
+    semantic: Semantic = False,
     queries: Annotated[
         str | None,
         typer.Option(
@@ -113,6 +118,7 @@ def search(
         "where": where,
         "scoring": scoring,
         "expand": expand,
+        "semantic": semantic,
     }
     with open_index(db, schema) as index:
         if queries is not None:
@@ -138,6 +144,7 @@ def similar(
     k: K = 10,
     min_score: MinScore = 0.0,
     where: Where = None,
+    semantic: Semantic = False,
     explain: Explain = False,
     as_json: Json = False,
     as_csv: Csv = False,
@@ -164,7 +171,13 @@ def similar(
 
             text = read_text(id_or_path)
         results = index.similar_results(
-            found, k, text=text, min_score=min_score, where=where, explain=explain
+            found,
+            k,
+            text=text,
+            min_score=min_score,
+            where=where,
+            semantic=semantic,
+            explain=explain,
         )
     _print_results(results, as_json, as_csv, first_rank=1)
 

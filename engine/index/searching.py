@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from engine.collection import Collection
 from engine.documents import storable_id
 from engine.errors import DocumentNotFoundError, InputError
-from engine.index.core import Core
+from engine.index.embedding import Embedding
 from engine.indexing import wholes
 from engine.results import Hit
 from engine.search.answering import hits, plan_neighbors, plan_query
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from engine.evaluation import Evaluation, File, Judgments
 
 
-class Searching(Core):
+class Searching(Embedding):
     def search(
         self,
         query: str,
@@ -35,17 +35,20 @@ class Searching(Core):
         literal: bool = False,
         scoring: Scoring = "cosine",
         expand: bool = False,
+        semantic: bool = False,
     ) -> list[Hit]:
         """The best documents for a query, by falling score, and by id where scores tie.
 
         The query may have "phrases", +required and -excluded words, prefix* and typo~, unless it
         is `literal`. `where` takes conditions such as "year>=2020", or a dict of wanted values.
-        `expand` adds the top terms of the best hits to the query.
+        `expand` adds the top terms of the best hits to the query. `semantic` blends in nearness
+        of meaning, once `embed` has run.
         """
         texts, cut = _texts([query]), Cut(k, offset, min_score)
         if literal or not may_have_operators(query):
-            return self._search_texts(texts, cut, where, scoring, expand)[0]
-        clauses, options = parse(query), Options.of(where, scoring, expand)
+            return self._search_texts(texts, cut, where, scoring, expand, semantic)[0]
+        clauses = parse(query)
+        options = Options.of(where, scoring, expand, meaning=self._meaning(semantic))
         return self._searcher.read(lambda view: hits(plan_query(view, clauses, options), cut)) or []
 
     def search_many(
@@ -58,12 +61,13 @@ class Searching(Core):
         where: Where = None,
         scoring: Scoring = "cosine",
         expand: bool = False,
+        semantic: bool = False,
     ) -> list[list[Hit]]:
         """The hits for each of many plain texts, all from one snapshot."""
         if isinstance(queries, str):
             raise InputError("search_many takes a list of queries; use search for one")
         return self._search_texts(
-            _texts(queries), Cut(k, offset, min_score), where, scoring, expand
+            _texts(queries), Cut(k, offset, min_score), where, scoring, expand, semantic
         )
 
     def similar(
@@ -74,19 +78,20 @@ class Searching(Core):
         text: str | None = None,
         min_score: float = 0.0,
         where: Where = None,
+        semantic: bool = False,
     ) -> list[Hit]:
         """The documents nearest to a stored one, which is left out, or to any text."""
         cut = Cut(k, 0, min_score)
         if text is not None and id is None:
-            return self._search_texts(_texts([text]), cut, where, "cosine", False)[0]
+            return self._search_texts(_texts([text]), cut, where, "cosine", False, semantic)[0]
         stored_id = _only_id(id, text)
-        if where is None:
+        if where is None and not semantic:
             found = self._searcher.rank(
                 lambda ranker: None if ranker.is_split else ranker.similar(stored_id, cut)
             )
             if found is not None:
                 return found
-        plan = _neighbors(stored_id, Options.of(where))
+        plan = _neighbors(stored_id, Options.of(where, meaning=self._meaning(semantic)))
         if (found := self._searcher.read(lambda view: hits(plan(view), cut))) is None:
             raise DocumentNotFoundError(stored_id)
         return found
@@ -102,6 +107,7 @@ class Searching(Core):
         literal: bool = False,
         scoring: Scoring = "cosine",
         expand: bool = False,
+        semantic: bool = False,
         facet: str | Iterable[str] | None = None,
         explain: bool = False,
     ) -> Results:
@@ -110,7 +116,7 @@ class Searching(Core):
         `facet` names fields whose values are counted over all matches.
         """
         clauses, cut = parse(_texts([query])[0], literal), Cut(k, offset, min_score)
-        options = Options.of(where, scoring, expand, facet, explain)
+        options = Options.of(where, scoring, expand, facet, explain, self._meaning(semantic))
         with self._searcher.snapshot() as view:
             if view is None:
                 return Results([], facets={name: {} for name in options.facet})
@@ -125,10 +131,12 @@ class Searching(Core):
         text: str | None = None,
         min_score: float = 0.0,
         where: Where = None,
+        semantic: bool = False,
         explain: bool = False,
     ) -> Results:
         """Like similar, with each hit's title, snippet and metadata."""
-        cut, options = Cut(k, 0, min_score), Options.of(where, explain=explain)
+        cut = Cut(k, 0, min_score)
+        options = Options.of(where, explain=explain, meaning=self._meaning(semantic))
         with self._searcher.snapshot() as view:
             if text is not None and id is None:
                 clauses = parse(_texts([text])[0], literal=True)
@@ -149,6 +157,7 @@ class Searching(Core):
         where: Where = None,
         scoring: Scoring = "cosine",
         expand: bool = False,
+        semantic: bool = False,
     ) -> "Evaluation":
         """trec_eval's measures of the top k for each judged query. Give files or dicts."""
         from engine.evaluation import evaluate
@@ -156,7 +165,9 @@ class Searching(Core):
         cut = Cut(k, 0, min_score)
         where = where if where is None or isinstance(where, str | Mapping) else list(where)
         return evaluate(
-            queries, qrels, lambda texts: self._search_texts(texts, cut, where, scoring, expand)
+            queries,
+            qrels,
+            lambda texts: self._search_texts(texts, cut, where, scoring, expand, semantic),
         )
 
     def fields(self) -> list[str]:
@@ -172,15 +183,21 @@ class Searching(Core):
         self._searcher.warm()
 
     def _search_texts(
-        self, texts: list[str], cut: Cut, where: Where, scoring: Scoring, expand: bool
+        self,
+        texts: list[str],
+        cut: Cut,
+        where: Where,
+        scoring: Scoring,
+        expand: bool,
+        semantic: bool,
     ) -> list[list[Hit]]:
-        if where is None and scoring == "cosine" and not expand:
+        if where is None and scoring == "cosine" and not expand and not semantic:
             found = self._searcher.rank(
                 lambda ranker: None if ranker.is_split else ranker.search(texts, cut), len(texts)
             )
             if found is not None:
                 return found
-        options = Options.of(where, scoring, expand)
+        options = Options.of(where, scoring, expand, meaning=self._meaning(semantic))
 
         def each(view: View) -> list[list[Hit]]:
             return [hits(plan_query(view, parse(text, True), options), cut) for text in texts]
@@ -206,9 +223,10 @@ def _neighbors(document_id: str, options: Options) -> Callable[[View], Plan]:
     def planned(view: View) -> Plan:
         collection = Collection(view.transaction, view.state, view.rules)
         if parts := wholes.stored_parts(collection, [document_id]).get(document_id):
-            return plan_neighbors(view, wholes.whole(document_id, parts), False, options)
+            numbers = [part.number for part in parts]
+            return plan_neighbors(view, wholes.whole(document_id, parts), numbers, False, options)
         if part := wholes.find(collection, document_id):
-            return plan_neighbors(view, part, True, options)
+            return plan_neighbors(view, part, [part.number], True, options)
         raise DocumentNotFoundError(document_id)
 
     return planned

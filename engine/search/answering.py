@@ -22,10 +22,15 @@ def plan_query(view: View, clauses: Sequence[Clause], options: Options) -> Plan:
         from engine.search.feedback import expand
 
         expand(plan)
+    if options.meaning:
+        text = " ".join(clause.text for clause in clauses if clause.sign != "-")
+        plan.blend = options.meaning.of_text(view, text)
     return plan
 
 
-def plan_neighbors(view: View, document: StoredDocument, is_part: bool, options: Options) -> Plan:
+def plan_neighbors(
+    view: View, document: StoredDocument, numbers: list[int], is_part: bool, options: Options
+) -> Plan:
     """Neither the document nor, in a split collection, any other part of its parent is a hit."""
     plan = Plan(view, options)
     plan.excluded = parent_id(document.id) if is_part else document.id
@@ -35,6 +40,8 @@ def plan_neighbors(view: View, document: StoredDocument, is_part: bool, options:
         row = codec.unpack_rows([document.counts], view.state.next_term)
         names = terms.with_ids(view.transaction, row.keys).names
         plan.add_counts(dict(zip(names, row.counts.tolist(), strict=True)))
+    if options.meaning:
+        plan.blend = options.meaning.of_stored(view, numbers)
     return plan
 
 

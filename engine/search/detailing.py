@@ -12,7 +12,7 @@ from engine.search.phrases import in_order
 from engine.search.plan import Plan
 from engine.search.query import Clause
 from engine.search.ranking import Cut, Vector
-from engine.search.results import DetailedHit, Results, TermShare
+from engine.search.results import MEANING, DetailedHit, Results, TermShare
 from engine.search.snippets import Snippets
 from engine.storage import codec, documents
 from engine.storage.documents import StoredDocument
@@ -51,7 +51,7 @@ def _hit(
         title_marks=snippets.marker.marks(document.title),
         part=stored.id if stored.id != match.id else None,
         location=label_at(document, snippet.offset) or None,
-        explanation=_shares(plan, vector, stored, -match.loss) if plan.options.explain else None,
+        explanation=_shares(plan, vector, stored, match) if plan.options.explain else None,
     )
 
 
@@ -68,7 +68,9 @@ def _snippets(plan: Plan, vector: Vector, clauses: Sequence[Clause]) -> Snippets
     return Snippets(Marker(rules, words, weights), runs)
 
 
-def _shares(plan: Plan, vector: Vector, stored: StoredDocument, score: float) -> list[TermShare]:
+def _shares(plan: Plan, vector: Vector, stored: StoredDocument, match: Match) -> list[TermShare]:
+    meaning = plan.blend.share(vector, match.slot) if plan.blend else 0.0
+    score = max(-match.loss - meaning, 0.0)
     state, rules = plan.view.state, plan.view.rules
     row = codec.unpack_rows([stored.counts], state.next_term)
     places, shared = locate(vector.terms.ids, row.keys)
@@ -88,8 +90,10 @@ def _shares(plan: Plan, vector: Vector, stored: StoredDocument, score: float) ->
             counts.tolist(),
             vector.terms.frequencies[places].tolist(),
             vector.idf[places].tolist(),
-            (products * (score / products.sum())).tolist(),
+            (products * (score / (products.sum() or 1))).tolist(),
             strict=True,
         )
     ]
+    if meaning:
+        shares.append(TermShare(MEANING, MEANING, 0, 0, 0.0, round(meaning, 12)))
     return sorted(shares, key=lambda each: (-each.share, each.term))

@@ -37,7 +37,7 @@ def best_matches(plan: Plan, vector: Vector, cut: Cut) -> list[Match]:
 def all_matches(plan: Plan, vector: Vector, min_score: float) -> Ints:
     """The document numbers of all matches, with one part for each parent."""
     ranker = plan.view.ranker
-    if plan.checks or plan.excluded or ranker.is_split or min_score > 0:
+    if plan.blend or plan.checks or plan.excluded or ranker.is_split or min_score > 0:
         matches = best_matches(plan, vector, Cut(len(ranker.numbers), 0, min_score))
         return ranker.numbers[[match.slot for match in matches]]
     held = ranker.holding(vector.terms.ids[vector.weights > 0]) & ranker.live
@@ -61,10 +61,11 @@ def _distinct_and_verified(plan: Plan, candidates: Iterator[Match], size: int) -
 
 
 def _ranked(plan: Plan, vector: Vector, depth: int, min_score: float) -> Iterator[Match]:
-    if not vector.weights.any():
+    if not plan.blend and not vector.weights.any():
         return
     ranker = plan.view.ranker
-    top, floor, given = ranker.top(vector, plan.allowed, min_score), max(min_score, LEAST_SCORE), 0
+    top = (plan.blend or ranker).top(vector, plan.allowed, min_score)
+    floor, given = max(min_score, LEAST_SCORE), 0
     while True:
         slots, ids, scores = top(depth)
         losses = np.negative(final_scores(scores, vector.scoring)).tolist()

@@ -1,10 +1,13 @@
 """What a search may ask for, beside its query and its cut."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from engine.errors import InputError
 from engine.search.conditions import Condition, parse_condition
+
+if TYPE_CHECKING:
+    from engine.search.meaning import Meaning
 
 Scoring = Literal["cosine", "bm25"]
 #: Conditions as --where takes them, or a mapping from each field to the value(s) it may have.
@@ -19,6 +22,7 @@ class Options(NamedTuple):
     expand: bool = False
     facet: tuple[str, ...] = ()
     explain: bool = False
+    meaning: "Meaning | None" = None
 
     @classmethod
     def of(
@@ -28,6 +32,7 @@ class Options(NamedTuple):
         expand: bool = False,
         facet: str | Iterable[str] | None = None,
         explain: bool = False,
+        meaning: "Meaning | None" = None,
     ) -> "Options":
         """From what a caller gave. Raises InputError."""
         if scoring not in _SCORINGS:
@@ -37,7 +42,7 @@ class Options(NamedTuple):
             if isinstance(where, Mapping)
             else tuple(map(parse_condition, _strings("where", where)))
         )
-        return cls(conditions, scoring, expand, _strings("facet", facet), explain)
+        return cls(conditions, scoring, expand, _strings("facet", facet), explain, meaning)
 
 
 def _strings(name: str, given: str | Iterable[str] | None) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from engine.search.ranking import Selection, Vector
 from engine.search.view import View
 from engine.storage.terms import Terms
 from engine.weighting import bm25_idf
+
+if TYPE_CHECKING:
+    from engine.search.meaning import Blend
 
 # What each typo leaves of a word's weight: the word as typed counts for most.
 _A_TYPO = 0.5
@@ -39,6 +42,8 @@ class Plan:
         self.is_constrained = False
         #: A document to leave out, with all its parts.
         self.excluded: str | None = None
+        #: Ranks in place of the view's ranker, in a semantic search.
+        self.blend: Blend | None = None
 
     def add_counts(self, counted: Mapping[str, int]) -> None:
         amounts = list(counted.values())

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+#: In an explanation, stands for the share of a semantic score that no word gave.
+MEANING = "(meaning)"
+
 
 @dataclass(frozen=True, slots=True)
 class TermShare:
