@@ -2,13 +2,14 @@
 
 from engine.index.exploring import Exploring
 from engine.index.files import Files
+from engine.index.learning import Learning
 from engine.index.searching import Searching
 from engine.index.similarity import Similarity
 from engine.index.upkeep import Upkeep
 from engine.index.writing import Writing
 
 
-class Index(Writing, Files, Searching, Similarity, Exploring, Upkeep):
+class Index(Writing, Files, Searching, Similarity, Exploring, Learning, Upkeep):
     """A collection of documents in SQLite or PostgreSQL.
 
     `database` is a path, a URL or a SQLAlchemy Engine; by default $TERMDEX_DB, else ./termdex.db.
