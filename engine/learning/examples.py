@@ -11,7 +11,7 @@ from engine.collection import Collection
 from engine.counts import Ints
 from engine.documents import Document, decode_metadata
 from engine.errors import InputError
-from engine.indexing.wholes import whole_documents
+from engine.indexing.wholes import stored_parts, whole, whole_documents
 from engine.learning.labels import content_without_label, joined_fields, key_of, label_of, spelled
 from engine.learning.results import Label
 from engine.parts import parent_id, part_id
@@ -46,23 +46,22 @@ class Examples:
 def read_examples(collection: Collection, field: str) -> Examples:
     vectors = read_vectors(collection, names=True)
     given: dict[str, Label] = {}
-    cleaned: dict[str, str] = {}
+    suspects = []
     fields: dict[str, object] = {}
     for opening in _openings(collection, vectors.ids):
         fields |= opening.metadata
         if (label := label_of(opening.id, opening.metadata, field)) is None:
             continue
         given[opening.id] = label
-        if _is_joined(opening, collection):
-            opening.text = joined_fields(opening.metadata)
-            cleaned[opening.id] = content_without_label(opening, field)
+        if joined_fields(opening.metadata).startswith(opening.text):
+            suspects.append(opening.id)
     if not given:
         listed = ", ".join(sorted(fields)[:_FIELDS_SHOWN])
         hint = f"the fields are {listed}" if fields else "index records that have one"
         raise InputError(f"no indexed document has a label in the field {field!r}; {hint}")
 
     matrix, row_of = vectors.matrix, {name: row for row, name in enumerate(vectors.ids)}
-    if cleaned:
+    if cleaned := _without_labels(collection, suspects, field):
         row_of |= {name: row for row, name in enumerate(cleaned, matrix.shape[0])}
         matrix = vstack([matrix, vectors.of_texts(cleaned.values())], format="csr")
     ids = sorted(given)
@@ -91,11 +90,15 @@ def _openings(collection: Collection, ids: list[str]) -> Iterator[Document]:
             yield Document(whole_id, text, title or "", decode_metadata(metadata))
 
 
-def _is_joined(opening: Document, collection: Collection) -> bool:
-    joined = joined_fields(opening.metadata)
-    if collection.rules.settings.split == "none":
-        return joined[: captions.OPENING] == opening.text
-    return bool(opening.text) and joined.startswith(opening.text)
+def _without_labels(collection: Collection, ids: list[str], field: str) -> dict[str, str]:
+    """The content of those documents whose label was indexed as part of their text."""
+    cleaned = {}
+    for start in range(0, len(ids), _READ_AT_ONCE):
+        for name, parts in stored_parts(collection, ids[start : start + _READ_AT_ONCE]).items():
+            document = whole(name, parts).to_document()
+            if (content := content_without_label(document, field)) != document.content:
+                cleaned[name] = content
+    return cleaned
 
 
 def _classes(given: list[Label]) -> tuple[list[Label], Ints]:

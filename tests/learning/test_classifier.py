@@ -117,6 +117,15 @@ def test_a_label_that_was_indexed_as_text_is_not_learned(sqlite_place, tmp_path,
     assert not {"ham", "spam"} & {word for each in found.predictions for word in each.words}
 
 
+def test_a_field_that_repeats_the_opening_does_not_replace_the_text(sqlite_place):
+    index = sqlite_place.open(split="line")
+    index.add(
+        Document(each.id, f"Hello\n{each.text}", "", {"subject": "Hello", **each.metadata})
+        for each in labelled(60)
+    )
+    assert index.classifier("topic").cross_validate().accuracy > 0.9
+
+
 def test_spellings_of_a_label_are_one_label(sqlite_place):
     index = sqlite_place.open()
     given = ["Spam", "Spam", " spam ", ["SPAM"], 1, 1, "1", 1.0, "", None, []]
