@@ -9,9 +9,20 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from engine.errors import DocumentNotFoundError, InputError, MissingExtraError, TermdexError
+from engine.errors import (
+    CollectionError,
+    DocumentNotFoundError,
+    InputError,
+    MissingExtraError,
+    TermdexError,
+)
 
-_STATUSES = {DocumentNotFoundError: 404, InputError: 422, MissingExtraError: 422}
+_STATUSES = {
+    DocumentNotFoundError: 404,
+    InputError: 422,
+    CollectionError: 409,
+    MissingExtraError: 409,
+}
 #: What is answered with its own message. Anything else is a fault of ours.
 EXPECTED_ERRORS = (TermdexError, HTTPException, RequestValidationError, ClientDisconnect)
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 
 from engine.documents import Document
+from engine.errors import TermdexError
 from engine.results import Changes, Stats
 from engine.search.overview import Overview
 from engine.search.results import Results
@@ -150,7 +151,10 @@ def add_health(api: APIRouter, served: Served, writable: bool) -> None:
     @api.get("/health", response_model=shapes.Health)
     def health() -> Response:
         """200 while the database answers, else 503."""
-        served.index.version()
+        try:
+            served.index.version()
+        except TermdexError as error:
+            raise HTTPException(503, str(error)) from None
         return answer({"ok": True, "writable": writable, "warm": served.is_warm})
 
 

@@ -44,6 +44,7 @@ class _Ranked(_Top):
     min_score: float = Field(0.0, ge=0)
     where: Several = Field([], description="Conditions such as `year>=2020`. All must hold.")
     explain: bool = Field(False, description="List each term's share of the score.")
+    semantic: bool = Field(False, description="Blend in meaning. Needs `termdex embed`.")
 
 
 class Search(_Ranked):

@@ -88,6 +88,8 @@ def test_errors_name_their_cause(client):
         (client.get("/api/search?q=tea&wher=type=tea"), 422, "wher"),
         (client.get("/api/search?q=tea&where=colour=red"), 422, "the fields are type"),
         (client.get("/api/search"), 422, "q"),
+        (client.get("/api/search?q=tea&semantic=true"), 409, "termdex embed"),
+        (client.get("/api/similar?id=green&semantic=true"), 409, "termdex embed"),
         (client.put("/api/documents?id=a", json={"text": "", "metadata": deep}), 422, "nested"),
         (client.get("/api/similar?id=absent"), 404, "absent"),
         (client.get("/api/serch"), 404, "/openapi.json"),
