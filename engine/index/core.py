@@ -73,6 +73,7 @@ class Core:
 
     @property
     def settings(self) -> Settings:
+        """A property: the stored settings, or those that the first write will store."""
         return self._rules().settings
 
     def close(self) -> None:

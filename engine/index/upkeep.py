@@ -18,6 +18,7 @@ class Upkeep(Core):
         return statistics.term_stats(self._store, words, Cut(k).k)
 
     def stats(self) -> Stats:
+        """The collection's totals, size in bytes and settings."""
         return statistics.collection_stats(self._store)
 
     def check(self, *, repair: bool = False) -> list[str]:
