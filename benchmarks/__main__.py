@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import engine
-from benchmarks import all_pairs, command, core, folders, operators, postgres
+from benchmarks import all_pairs, command, core, folders, growth, operators, postgres
 from benchmarks.corpora import BUILT_IN, Corpus, built_in
 from benchmarks.run import Run
 from tests.postgres_server import PostgresServer, find_programs
@@ -26,7 +26,12 @@ SECTIONS = {
     "folder": folders.against_recoll,
     "command": command.whole_processes,
     "postgres": postgres.against_its_own_search,
+    "scale": growth.ten_times,
+    "churn": growth.churn,
 }
+# These take minutes, and say little about a corpus of few documents.
+_LARGE_ONLY = {"scale", "churn"}
+_LARGE = 100_000
 
 
 def main():
@@ -55,7 +60,8 @@ def main():
             with tempfile.TemporaryDirectory(prefix="termdex-benchmark-") as scratch:
                 run = Run(corpus, Path(scratch), options.rounds, server and server.url)
                 for section in options.only:
-                    SECTIONS[section](run)
+                    if section not in _LARGE_ONLY or len(corpus.ids) >= _LARGE:
+                        SECTIONS[section](run)
 
 
 def _folder(name, options):

@@ -22,7 +22,7 @@ def commands_page():
         "Generated from the program by `python -m tests.reference`.",
         "",
         "Results go to standard output, and progress, notes and errors to standard error. The exit",
-        "status is 0 on success, with hits or none; 1 on failure, or if some input could not be read;",
+        "status is 0 on success, hits or none; 1 on failure, or if some input could not be read;",
         "and 2 on bad usage. Every command takes:",
         *_table([each for each in commands["stats"].params if each.name in _SHARED]),
     ]
@@ -51,8 +51,8 @@ def python_page():
     lines = [
         "# Python",
         "",
-        "Generated from the program by `python -m tests.reference`. The package is `engine`, and it is",
-        "typed. Errors that a caller can act on derive from `engine.TermdexError`.",
+        "Generated from the program by `python -m tests.reference`. The package is `engine`.",
+        "It is typed. Errors that a caller can act on derive from `engine.TermdexError`.",
     ]
     lines += _entry("##", "Document", engine.Document) + _entry("##", "Index", engine.Index)
     lines += ["", "`len(index)`, `id in index` and `index[id]` work too."]
