@@ -13,7 +13,7 @@ from engine.errors import InputError
 # A PostgreSQL B-tree entry stops at 2,704 bytes; the same limit keeps collections portable.
 MAX_ID_BYTES = 2048
 
-# Some 60,000 pages. Analysing one document takes about ten times its size in memory.
+# Some 60,000 pages. Analysing one document takes up to twenty times its size in memory.
 MAX_TEXT_CHARACTERS = 100_000_000
 
 # PostgreSQL text holds neither NUL nor a lone surrogate.

@@ -3,7 +3,6 @@
 import logging
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -52,14 +51,9 @@ def build_app(only: str | None = None) -> typer.Typer:
         (name, module, group) for group in COMMANDS for name, module in COMMANDS[group].items()
     ]
     for name, module, group in [each for each in listed if each[0] == only] or listed:
-        if find_spec(f"engine.commands.{module}") is None:
-            continue
-        command = getattr(import_module(f"engine.commands.{module}"), name, None)
-        if command is None:
-            continue
-        command = getattr(import_module(f"engine.commands.{module}"), name)
-        parser = getattr(import_module(f"engine.commands.{module}"), "PARSERS", {}).get(name)
-        app.command(name, cls=parser, rich_help_panel=group)(command)
+        source = import_module(f"engine.commands.{module}")
+        parser = getattr(source, "PARSERS", {}).get(name)
+        app.command(name, cls=parser, rich_help_panel=group)(getattr(source, name))
     return app
 
 

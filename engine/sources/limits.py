@@ -10,6 +10,8 @@ MAX_UNPACKED_BYTES = 256_000_000
 MAX_UNPACKED_RATIO = 100
 #: Of JSON and front matter. Python's own recursion stops at 1,000.
 MAX_NESTING = 100
+#: Parsing HTML takes time by the square of its depth. Browsers stop at 512.
+MAX_HTML_NESTING = 20_000
 
 TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep"
 

@@ -170,6 +170,7 @@ def test_limits(tmp_path, monkeypatch):
     with (tmp_path / "huge.txt").open("wb") as file:
         file.truncate(10**10)
     assert "over the limit" in read(tmp_path / "huge.txt").failures[0][1]
+    assert "levels deep" in read(tmp_path / "a.html", "<div>" * 200_000).failures[0][1]
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 10**6)
     blank = b" " * 10**7
     for name, content in {

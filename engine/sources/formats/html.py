@@ -1,13 +1,20 @@
 """HTML: the text that a reader sees, without the site's navigation."""
 
 import re
+from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from engine.documents import Document
+from engine.errors import InputError
+from engine.sources.limits import MAX_HTML_NESTING
 from engine.sources.prose import Prose
 from engine.sources.source import Source
 
+# Elements that only their own end tag closes.
+_NESTING_TAG = re.compile(
+    r"<(/?)(?:div|span|section|article|blockquote|[ou]l|font)\b", re.IGNORECASE
+)
 _UNSEEN = ["script", "style", "template", "iframe", "noembed"]
 _NAVIGATION = "nav, [role=navigation], a.headerlink"
 _CONTENT = "main, [role=main], article, h1"
@@ -38,6 +45,7 @@ def read(source: Source) -> Document:
 
 def add_page(prose: Prose, markup: str, address: str | None = "") -> str:
     """Returns the title. Labels are the `address` and an anchor, or empty if it is None."""
+    _require_shallow(markup)
     page = LexborHTMLParser(_CLOSED_AT_ONCE.sub("", markup).replace("\0", " "))
     title = ""
     if named := page.css_first("title:not(svg title)"):
@@ -90,3 +98,10 @@ def _add_marked(prose: Prose, marked: str) -> None:
             prose.add(text.strip("\n"))
         elif words := text.split():
             lines.append(" ".join(words))
+
+
+def _require_shallow(markup: str) -> None:
+    if markup.count("<") > MAX_HTML_NESTING:
+        depths = accumulate(-1 if closes else 1 for closes in _NESTING_TAG.findall(markup))
+        if max(depths, default=0) > MAX_HTML_NESTING:
+            raise InputError(f"its elements are nested more than {MAX_HTML_NESTING:,} levels deep")
