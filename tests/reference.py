@@ -24,19 +24,21 @@ def commands_page():
         "Results go to standard output, and progress, notes and errors to standard error. The exit",
         "status is 0 on success, hits or none; 1 on failure, or if some input could not be read;",
         "and 2 on bad usage. Every command takes:",
-        *_table([each for each in commands["stats"].params if each.name in _SHARED]),
+        *_table(commands["stats"], shared=True),
     ]
     for name in (name for group in COMMANDS.values() for name in group):
         summary, _, example = inspect.cleandoc(commands[name].help).partition("Example: ")
         lines += ["", f"## {name}", "", summary.strip(), "", "```sh", example, "```"]
-        lines += _table([each for each in commands[name].params if each.name not in _SHARED])
+        lines += _table(commands[name], shared=False)
     return "\n".join(lines) + "\n"
 
 
-def _table(parameters):
+def _table(command, shared):
+    hints = inspect.signature(command.callback).parameters
     rows = ["", "| Argument | Meaning |", "|---|---|"]
-    for each in parameters:
-        choices = "\\|".join(getattr(each.type, "choices", ()))
+    for each in (each for each in command.params if (each.name in _SHARED) == shared):
+        literal = re.search(r"Literal\[(.*?)\]", str(hints[each.name].annotation))
+        choices = literal and literal[1].replace("'", "").replace(", ", "\\|")
         if each.param_type_name == "argument":
             spelled = each.metavar
         else:
