@@ -10,7 +10,17 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import engine
-from benchmarks import all_pairs, command, core, folders, growth, operators, postgres
+from benchmarks import (
+    all_pairs,
+    classifying,
+    command,
+    core,
+    folders,
+    growth,
+    operators,
+    postgres,
+    serving,
+)
 from benchmarks.corpora import BUILT_IN, Corpus, built_in
 from benchmarks.run import Run
 from tests.postgres_server import PostgresServer, find_programs
@@ -25,6 +35,8 @@ SECTIONS = {
     "pairs": all_pairs.whole_collection,
     "folder": folders.against_recoll,
     "command": command.whole_processes,
+    "classify": classifying.classifying,
+    "serve": serving.against_datasette,
     "postgres": postgres.against_its_own_search,
     "scale": growth.ten_times,
     "churn": growth.churn,

@@ -14,12 +14,20 @@ _COPIES = 10
 
 
 def classifying(run):
-    """On bbc-news from $TERMDEX_DATA, whatever the run's corpus."""
+    """On bbc-news from $TERMDEX_DATA. It goes with `manuals`, so that a whole run has it once."""
     folder = Path(os.environ.get("TERMDEX_DATA", ""), "bbc-news")
-    if not folder.is_dir():
-        print("| `classify` | not run: $TERMDEX_DATA has no bbc-news | | |")
+    if run.corpus.name != "manuals":
         return
-    train, test = (_copies(folder / f"{name}.jsonl") for name in ("train", "test"))
+    if not folder.is_dir():
+        return print("| `classify` | not run: $TERMDEX_DATA has no bbc-news | | |")
+    # termdex fits exact copies as one weighted row, so distinct ones are timed too.
+    for kind, ending in (("exact", ""), ("distinct", " copy{}")):
+        _compare(
+            run, kind, *(_copies(folder / f"{name}.jsonl", ending) for name in ("train", "test"))
+        )
+
+
+def _compare(run, kind, train, test):
     labels = [each.metadata["label"] for each in train]
 
     def from_raw_text():
@@ -29,16 +37,20 @@ def classifying(run):
     with Index(run.folder() / "labelled.db") as index:
         index.add(train)
         run.row(
-            f"`classify`: learn from {len(train):,} articles, label {len(test):,}",
+            f"`classify`: bbc-news in {_COPIES} {kind} copies",
             run.seconds(lambda: index.classifier("label").classify(test)),
             {"scikit-learn": run.seconds(from_raw_text)},
         )
 
 
-def _copies(path):
+def _copies(path, ending):
     records = list(map(json.loads, path.read_bytes().splitlines()))
     return [
-        Document(f"{record['id']}/{copy}", record["text"], metadata={"label": record["label"]})
+        Document(
+            f"{record['id']}/{copy}",
+            record["text"] + ending.format(copy),
+            metadata={"label": record["label"]},
+        )
         for copy in range(_COPIES)
         for record in records
     ]

@@ -1,6 +1,8 @@
 """A Dask cluster, as a standard Executor. Workers only compute; the caller reads and commits."""
 
+import pickle
 import threading
+import warnings
 from concurrent.futures import Executor
 from typing import Any, TypeVar
 
@@ -27,8 +29,12 @@ class Cluster:
         return sum(self._connected().nthreads().values()) or 1
 
     def share(self, value: Value) -> Value:
-        """Send a large value to each worker once. As a task's argument, the result stands in."""
-        shared: Value = self._connected().scatter([value], broadcast=True, hash=False)[0]
+        """Send a large value to the cluster once. As a task's argument, the result stands in."""
+        # Unlike scattered data, a task's result can be had again when its workers are lost.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            packed = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+            shared: Value = self._connected().submit(pickle.loads, packed, pure=False)
         return shared
 
     def close(self) -> None:

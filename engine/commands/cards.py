@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import typer
 
 from engine.commands import output
-from engine.search.results import DetailedHit, Results, TermShare
+from engine.search.results import MEANING, DetailedHit, Results, TermShare
 
 _MAX_WIDTH = 100
 _LISTED_SHARES = 10
@@ -61,7 +61,7 @@ def _card(rank: int, hit: DetailedHit, width: int) -> list[str]:
     longest = max((_cells(each.word) for each in listed), default=0)
     for each in listed:
         word = output.printable(each.word) + " " * (longest - _cells(each.word))
-        facts = typer.style(", ".join(_statistics(each)), dim=True)
+        facts = typer.style(", ".join(filter(None, _statistics(each))), dim=True)
         lines.append(f"{indent}{each.share:.4f} {word}  {facts}")
     if rest:
         total = sum(each.share for each in rest)
@@ -70,6 +70,8 @@ def _card(rank: int, hit: DetailedHit, width: int) -> list[str]:
 
 
 def _statistics(share: TermShare) -> tuple[str, str, str]:
+    if share.term == MEANING:
+        return "", "", ""
     return f"count {share.count:,}", f"df {share.df:,}", f"idf {share.idf:.3f}"
 
 

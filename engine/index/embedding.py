@@ -31,7 +31,7 @@ class Embedding(Core):
         from engine.semantic.embedding import embed
 
         name = None if model is None else os.fspath(model)
-        return embed(self._store, name, self._searcher._threads, progress)
+        return embed(self._store, name, self._threads, progress)
 
     def remove_embeddings(self) -> int:
         """Delete all vectors and the model's identity. Returns how many there were."""
@@ -53,7 +53,7 @@ class Embedding(Core):
     def _semantic(self) -> Memory:
         from engine.semantic.memory import Memory
 
-        return Memory(self._searcher._threads)
+        return Memory(self._threads)
 
     def _meaning(self, semantic: bool) -> Meaning | None:
         if not semantic:
