@@ -9,6 +9,7 @@ from benchmarks.run import timed_calls
 from engine import Document
 
 _QUERIES = 500
+_FIRST_PHRASES = 40
 _PREFIX_LETTERS = 4
 
 
@@ -34,9 +35,12 @@ def operators(run):
         }
         run.row(work, run.latency(ours.search, ours_asked), peers)
 
-    # termdex keeps the word order of the texts that it has verified, so the first round differs.
-    first_round = timed_calls(ours.search, phrases, limit=math.inf)
-    run.row("Phrase, first round", first_round, {fts5.name: run.latency(fts5.match, phrases)})
+    first = timed_calls(ours.search, phrases[:_FIRST_PHRASES], limit=math.inf)
+    run.row(
+        f"The first {_FIRST_PHRASES} phrases, which load word order",
+        first.mean * _FIRST_PHRASES,
+        {},
+    )
     compare("Phrase", phrases, phrases, positional.search, phrases)
     starred, quoted = [f"{each}*" for each in prefixes], [f'"{each}"*' for each in prefixes]
     compare("Prefix", starred, quoted, positional.starting_with, prefixes, " (unranked)")

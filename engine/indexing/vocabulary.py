@@ -30,7 +30,7 @@ class Tokens(NamedTuple):
         return Tokens(self.numbers[np.repeat(kept, self.sizes)], self.sizes[kept])
 
 
-class _Expansion:
+class Expansion:
     """What each number stands for: a chunk's words, or a word's terms."""
 
     def __init__(self) -> None:
@@ -60,7 +60,7 @@ class Analysed(NamedTuple):
 
     tokens: Tokens
     words: list[str]
-    word_terms: _Expansion
+    word_terms: Expansion
     terms: list[str]
 
 
@@ -83,7 +83,7 @@ class Vocabulary:
         self._chunk_numbering = numbering(analyzer.byte_table)
         self._word_numbering, self._term_numbering = numbering(), numbering()
         self._ahead: Future[Numbered] | None = None
-        self._chunk_words, self._word_terms = _Expansion(), _Expansion()
+        self._chunk_words, self._word_terms = Expansion(), Expansion()
         self._words: list[str] = []
         self._occurrences: Ints = np.empty(0, np.int64)
         self._terms: list[str] = []

@@ -1,10 +1,11 @@
 """Postings as the kernel reads them: 16-bit upper bounds, in lists and dense columns."""
 
 import copy
+from operator import itemgetter
 
 import numpy as np
 
-from engine.counts import CountRows, Floats, Ints, Mask, offsets_of, ranges, row_slices
+from engine.counts import CountRows, Floats, Ints, Mask, locate, offsets_of, ranges, row_slices
 from engine.search import kernels
 from engine.search.kernels import CAPACITY, COLUMN, GROUP, MAX_IMPACT, SIZE, START
 from engine.storage.state import State
@@ -88,6 +89,24 @@ class Impacts:
         held[self.list_slots[ranges(rows[:, START], offsets_of(rows[:, SIZE]))]] = True
         for column in rows[rows[:, COLUMN] >= 0, COLUMN].tolist():
             held |= self.columns[column, :slots] != 0
+        return held
+
+    def holding_all(self, terms: Ints, slots: int) -> Mask:
+        """Starts from the shortest list, so that common terms cost only a lookup for each of it."""
+        rows = sorted(self.lists[terms].tolist(), key=itemgetter(SIZE))
+        columns = [self.columns[row[COLUMN], :slots] for row in rows if row[COLUMN] >= 0]
+        lists = [self.list_slots[row[START] :][: row[SIZE]] for row in rows if row[COLUMN] < 0]
+        held = np.full(slots, not lists)
+        if not lists:
+            for column in columns:
+                held &= column != 0
+            return held
+        found = lists[0]
+        for other in lists[1:]:
+            found = found[locate(other, found)[1]]
+        for column in columns:
+            found = found[column.take(found) != 0]
+        held[found] = True
         return held
 
 

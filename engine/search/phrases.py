@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, count, islice
+from itertools import count, islice
 
 from engine.analysis import Analyzer
 from engine.collection import Rules
@@ -27,6 +27,19 @@ def in_order(analyzer: Analyzer, text: str) -> list[str]:
     """The words without the compounds and the pairs of characters, which repeat others."""
     words = analyzer.words(text)
     return words if len(words) == 1 else _simple(analyzer, words)
+
+
+def chunk_keys(rules: Rules, chunks: bytes) -> tuple[list[str], list[int]]:
+    """For chunks that each end in a space: their words' keys in order, and how many each has."""
+    analyzer = rules.analyzer
+    lines = analyzer.word_lines(chunks).decode().split("\n")[:-1]
+    words: list[str] = []
+    sizes = []
+    for line in lines:
+        own = _simple(analyzer, line.split()) if " " in line else line.split()
+        words += own
+        sizes.append(len(own))
+    return keys_of(rules, words), sizes
 
 
 def _simple(analyzer: Analyzer, words: list[str]) -> list[str]:
@@ -91,17 +104,13 @@ class Transcripts:
         """Each chunk's part of a line. The analyzer sees each distinct chunk once."""
         if self._chunk_bytes > _MAX_KEPT_CHUNK_BYTES:
             self._chunks, self._chunk_bytes = dict(_ENDS), 0
-        known, analyzer = self._chunks, self._rules.analyzer
+        known = self._chunks
         if new := list(set(chunks).difference(known)):
             joined = b" ".join([*new, b""])
             self._chunk_bytes += len(joined) + 16 * len(new)
-            lines = analyzer.word_lines(joined).decode().split("\n")[:-1]
-            each = [
-                _simple(analyzer, line.split()) if " " in line else line.split() for line in lines
-            ]
-            keys = keys_of(self._rules, list(chain.from_iterable(each)))
+            keys, sizes = chunk_keys(self._rules, joined)
             codes = map(self._code, keys)
-            parts = ["".join(islice(codes, len(words))) for words in each]
+            parts = ["".join(islice(codes, size)) for size in sizes]
             known.update(zip(new, parts, strict=True))
         return known
 

@@ -44,6 +44,8 @@ class NormBounds:
 
 
 class PlainRanker:
+    is_resident = False
+
     def __init__(self, collection: Collection, bounds: NormBounds) -> None:
         self._transaction = collection.transaction
         self._analyzer, self._weighting = collection.rules.analyzer, collection.rules.weighting
@@ -77,6 +79,12 @@ class PlainRanker:
 
     def holding(self, term_ids: Ints) -> Mask:
         return self._sums(term_ids, np.ones(len(term_ids)), lambda rows: rows.counts * 1.0) > 0
+
+    def holding_all(self, term_ids: Ints) -> Mask:
+        held = np.ones(len(self.numbers), np.bool_)
+        for at in range(len(term_ids)):
+            held &= self.holding(term_ids[at : at + 1])
+        return held
 
     def top(self, vector: Vector, allowed: Selection | None, min_score: float) -> Top:
         is_cosine = vector.scoring == "cosine"

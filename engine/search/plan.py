@@ -121,9 +121,9 @@ class Plan:
         self.is_constrained |= required
         needed = list({term for word in words for term in word_terms(word)})
         known = ranker.known(needed)
-        holders = np.full(len(ranker.numbers), len(known.ids) == len(needed))
-        for at in range(len(known.ids) if len(known.ids) == len(needed) else 0):
-            holders &= ranker.holding(known.ids[at : at + 1])
+        holders = ranker.holding_all(known.ids)
+        if len(known.ids) < len(needed):
+            holders[:] = False
         ordered = [word for word in words if len(rules.analyzer.words(word)) == 1]
         endings = ordered[-1:] if variants is None else list(variants)
         lead = ordered[:-1] if variants is None else ordered
@@ -132,10 +132,15 @@ class Plan:
             holders &= ranker.holding(self._known(ending_terms).ids)
         if lead or rules.settings.char_ngrams or not all(ending_terms):
             firsts = [first for word in endings for first in in_order(rules.analyzer, word)[:1]]
-            pattern = self.view.transcripts.pattern(lead, firsts)
-            self.checks.append(Check(pattern, required, holders))
-            if not required:
-                return
+            if order := self.view.word_order():
+                slots = holders.nonzero()[0]
+                slots = slots[ranker.live[slots]]
+                holders[slots] = order.holding(ranker.numbers[slots], lead, firsts)
+            else:
+                pattern = self.view.transcripts.pattern(lead, firsts)
+                self.checks.append(Check(pattern, required, holders))
+                if not required:
+                    return
         mask = holders if required else ~holders
         self.allowed = Selection(mask & self.allowed.mask if self.allowed else mask)
 

@@ -106,6 +106,9 @@ class Ranker(TextRanker, Protocol):
     Each numbers the documents densely, as slots, in the order of their stored numbers.
     """
 
+    #: Whether the collection is in memory, and the Searcher's lock is held.
+    is_resident: bool
+
     @property
     def rules(self) -> Rules: ...
 
@@ -128,6 +131,9 @@ class Ranker(TextRanker, Protocol):
 
     def holding(self, term_ids: Ints) -> Mask:
         """The slots that have any of these terms."""
+
+    def holding_all(self, term_ids: Ints) -> Mask:
+        """By slot, those that have every one of the terms."""
 
     def top(self, vector: Vector, allowed: Selection | None, min_score: float) -> Top: ...
 

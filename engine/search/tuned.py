@@ -55,6 +55,8 @@ def available_cores() -> int:
 class TunedRanker:
     """Not thread-safe: the Searcher's lock keeps updates and searches apart."""
 
+    is_resident = True
+
     def __init__(self, collection: Collection, threads: int | None) -> None:
         self.resident = Resident(collection)
         self._threads = threads or available_cores()
@@ -92,6 +94,9 @@ class TunedRanker:
 
     def holding(self, term_ids: Ints) -> Mask:
         return self.resident.impacts.holding(term_ids, self.resident.slots)
+
+    def holding_all(self, term_ids: Ints) -> Mask:
+        return self.resident.impacts.holding_all(term_ids, self.resident.slots)
 
     def top(self, vector: Vector, allowed: Selection | None, min_score: float) -> Top:
         term_ids = vector.terms.ids.astype(np.int32)

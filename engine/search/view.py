@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from heapq import nsmallest
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,12 +18,17 @@ from engine.search.ranking import Ranker, Selection
 from engine.storage.fields import files, sources_by_number
 from engine.storage.transaction import Transaction
 
+if TYPE_CHECKING:
+    from engine.search.word_order import WordOrder
+
 Version = tuple[int, int]
 
 _MOST_SELECTIONS = 1024
 # Of the memory limit, what transcripts and selections may each take.
 _SHARE = 1 / 32
 _LISTED_FIELDS = 40
+# Asked for this many phrases, an Index will be asked for more: read every text once.
+WORD_ORDER_AFTER_PHRASES = 32
 
 
 class NeedsTransaction(Exception):
@@ -38,6 +44,8 @@ class Lookups:
     sources: tuple[object, Ints] | None = None
     lexicon: tuple[Version, Lexicon] | None = None
     transcripts: tuple[int, Transcripts] | None = None  # by epoch
+    word_order: "tuple[int, WordOrder] | None" = None  # by epoch
+    phrases: int = 0
 
 
 class View:
@@ -67,6 +75,25 @@ class View:
         if kept is None or kept[0] != self.state.epoch:
             fresh = Transcripts(self.rules, self._budget)
             kept = self._lookups.transcripts = self.state.epoch, fresh
+        return kept[1]
+
+    def word_order(self) -> "WordOrder | None":
+        """Call it once for each phrase. None means that the texts have to be verified."""
+        lookups, state = self._lookups, self.state
+        if not self.ranker.is_resident or 4 * state.tokens > lookups.memory_limit // 4:
+            return None
+        if lookups.phrases < WORD_ORDER_AFTER_PHRASES:
+            lookups.phrases += self._transaction is not None
+            return None
+        kept = lookups.word_order
+        if kept is None or (kept[0], kept[1].next_document) != (state.epoch, state.next_document):
+            from engine.search.word_order import WordOrder
+
+            transaction = self.transaction
+            order = kept[1] if kept and kept[0] == state.epoch else WordOrder(self.rules)
+            lookups.word_order = None  # so that a failure leaves no half-updated copy behind
+            order.catch_up(transaction, state)
+            kept = lookups.word_order = state.epoch, order
         return kept[1]
 
     def selection(self, conditions: tuple[Condition, ...]) -> Selection | None:

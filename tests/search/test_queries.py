@@ -1,5 +1,6 @@
 """The query language: known traps, and every operator against a scan of the texts."""
 
+import math
 import random
 import re
 
@@ -9,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from engine import Document
-from engine.search import tuned
+from engine.search import tuned, view
 from tests.oracle import Bm25Oracle, Oracle, assert_same_hits
 from tests.samples import Prose, documents, ids
 
@@ -33,7 +34,14 @@ CASES = [
 ]
 
 
-def test_known_traps(open_index):
+@pytest.fixture(params=["verified", "word order"])
+def either_way(request, monkeypatch):
+    """Phrases are verified in the text at first, and later found in the order kept in memory."""
+    after = 0 if request.param == "word order" else math.inf
+    monkeypatch.setattr(view, "WORD_ORDER_AFTER_PHRASES", after)
+
+
+def test_known_traps(either_way, open_index):
     index = open_index()
     for texts, queries, expected in CASES:
         index.remove(list("abc"))
@@ -50,7 +58,7 @@ def test_literal_makes_operators_text(open_index):
     assert ids(index.search_many(["rm -rf"])[0]) == ["a", "b"]
 
 
-def test_a_phrase_stays_within_the_title_or_the_text(open_index):
+def test_a_phrase_stays_within_the_title_or_the_text(either_way, open_index):
     index = open_index()
     index.add([Document("a", "tea time", "Deep green"), Document("b", "x", "Green teas")])
     assert ids(index.search('"green tea"')) == ["b"]
@@ -93,7 +101,7 @@ def test_operators_under_other_analysis(sqlite_place, chosen):
 
 
 @pytest.mark.parametrize("scoring", ["cosine", "bm25"])
-def test_operators_agree_with_a_scan_through_writes(open_index, scoring, monkeypatch):
+def test_operators_agree_with_a_scan_through_writes(either_way, open_index, scoring, monkeypatch):
     monkeypatch.setattr(tuned, "_SCORE_ALL_FROM", 16)
     rng, index, texts = random.Random(4), open_index(), {}
     prose, stem = Prose(rng, 40), Stemmer.Stemmer("english").stemWords
