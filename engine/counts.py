@@ -15,6 +15,10 @@ Mask = NDArray[np.bool_]
 # Long arrays are worked on in slices of this many entries, which keeps temporaries small.
 SLICE_ENTRIES = 1 << 19
 
+# Freeing one large block makes glibc reuse blocks up to that size, rather than have the system map
+# and zero fresh pages for each temporary array. The block is never touched, so it costs nothing.
+np.empty(31 << 20, np.uint8)
+
 
 @dataclass(frozen=True, slots=True)
 class CountRows:

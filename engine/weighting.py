@@ -98,10 +98,16 @@ def bm25_tf(counts: Ints, saturations: Floats) -> Floats:
 
 def norm_bounds(squares: Floats, tf_squares: Floats, slack: float) -> tuple[Floats, Floats]:
     """The least and the most that live norms can be, by the triangle inequality. Both exceed 0."""
-    norms = np.sqrt(np.maximum(squares, 0))  # a patched square can come out slightly negative
-    error = (slack + _ROUNDING) * np.sqrt(tf_squares) + _ROUNDING * norms
+    # In place, because a one-shot search bounds most of a collection.
+    norms = np.maximum(squares, 0)  # a patched square can come out slightly negative
+    np.sqrt(norms, out=norms)
+    error = np.sqrt(tf_squares)
+    error *= slack + _ROUNDING
+    least, most = norms * (1 - _ROUNDING), np.multiply(norms, 1 + _ROUNDING, out=norms)
+    least -= error
+    most += error
     # A norm that may be zero bounds no score: the tiny floor has its document always rescored.
-    return np.maximum(norms - error, 1e-20), np.maximum(norms + error, 1e-20)
+    return np.maximum(least, 1e-20, out=least), np.maximum(most, 1e-20, out=most)
 
 
 def _log(values: Ints) -> Floats:

@@ -7,6 +7,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 
 
 def main() -> None:
@@ -26,6 +27,13 @@ def main() -> None:
         from engine.commands.app import run
 
         run(sys.argv[1:])
+    except SystemExit as ended:
+        if not ended.code and sys.argv[1:2] in (["search"], ["similar"]):
+            # They leave nothing open, and unloading would take a twentieth of their time.
+            with suppress(BrokenPipeError):
+                sys.stdout.flush()
+            os._exit(0)
+        raise
     except (KeyboardInterrupt, Exception):
         # Inside an import or a driver, Ctrl-C can come out as any error.
         if interrupts:

@@ -7,7 +7,6 @@ from engine.collection import Collection
 from engine.documents import storable_id
 from engine.errors import DocumentNotFoundError, InputError
 from engine.index.embedding import Embedding
-from engine.indexing import wholes
 from engine.results import Hit
 from engine.search.answering import hits, plan_neighbors, plan_query
 from engine.search.detailing import detailed_results
@@ -220,6 +219,8 @@ def _only_id(id: str | None, text: str | None) -> str:
 
 
 def _neighbors(document_id: str, options: Options) -> Callable[[View], Plan]:
+    from engine.indexing import wholes
+
     def planned(view: View) -> Plan:
         collection = Collection(view.transaction, view.state, view.rules)
         if parts := wholes.stored_parts(collection, [document_id]).get(document_id):

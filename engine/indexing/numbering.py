@@ -10,7 +10,6 @@ import numpy as np
 from engine.counts import Ints, offsets_of
 
 _FIRST_SLOTS = 1 << 16
-_LARGEST_KEPT_BLOCK = 31 << 20
 _LINES_AS_SPACES = bytes.maketrans(b"\n", b" ")
 
 
@@ -63,9 +62,6 @@ class CompiledNumbering:
     def __init__(self, byte_table: bytes = _LINES_AS_SPACES) -> None:
         from engine.indexing.numbering_kernel import number_strings
 
-        # Freeing one large block makes glibc keep such blocks, rather than have the system map and
-        # zero fresh pages for each of a bulk write's temporary arrays.
-        np.empty(_LARGEST_KEPT_BLOCK, np.uint8)
         self._kernel = number_strings
         self._table = np.frombuffer(byte_table, np.uint8)
         self._spelled = np.empty(0, np.uint8)

@@ -10,6 +10,7 @@ from fnmatch import translate
 from functools import cached_property
 from typing import Any
 
+from engine.documents import storable_text
 from engine.errors import InputError
 from engine.search.conditions import Condition
 
@@ -122,7 +123,7 @@ def _path_patterns(operand: str) -> list[str]:
     """A file or a folder: from the root or the working folder, or else at any depth."""
     path = os.path.expanduser(operand)  # noqa: PTH111
     anchored = os.path.isabs(path) or path.partition(os.sep)[0] in (".", "..")  # noqa: PTH117
-    path = os.path.realpath(path) if anchored else f"*{os.sep}{path}"
+    path = os.path.realpath(storable_text(path)) if anchored else f"*{os.sep}{path}"
     return [operand, path, f"{path.rstrip(os.sep)}{os.sep}*"]
 
 

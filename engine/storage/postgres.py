@@ -21,6 +21,8 @@ _LOCK_SPACE = zlib.crc32(b"termdex") >> 1
 _NAMESPACE = "SELECT oid FROM pg_namespace WHERE nspname = %s"
 _OWN_TABLES = f"FROM pg_class WHERE relnamespace = ({_NAMESPACE}) AND relkind IN ('r', 'p', 'v')"
 
+tables.documents_by_source.dialect_options["postgresql"]["where"] = tables.HAS_SOURCE
+
 
 class PostgresDatabase(Database):
     def __init__(self, target: URL | Engine, schema: str) -> None:

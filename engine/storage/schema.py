@@ -13,7 +13,6 @@ from sqlalchemy import (
     Table,
     Text,
     event,
-    text,
 )
 
 # Oldest first. Listed here because importing Alembic takes longer than a search.
@@ -24,7 +23,6 @@ _Key = BigInteger().with_variant(Integer(), "sqlite")
 # Code-point order, as in SQLite.
 _Name = Text().with_variant(Text(collation="C"), "postgresql")
 
-_HAS_SOURCE = text("source IS NOT NULL")
 
 metadata = MetaData()
 
@@ -64,9 +62,12 @@ documents = Table(
     Column("sections", Text),
     Column("text", Text, nullable=False),
     Index("documents_by_id", "id", unique=True),
-    # Partial, so that documents from no file cost nothing here.
-    Index("documents_by_source", "source", sqlite_where=_HAS_SOURCE, postgresql_where=_HAS_SOURCE),
 )
+
+# Partial, so that documents from no file cost nothing here. postgres.py sets its own dialect's
+# option, because naming that dialect here would import it for every command.
+HAS_SOURCE = documents.c.source.is_not(None)
+documents_by_source = Index("documents_by_source", documents.c.source, sqlite_where=HAS_SOURCE)
 
 sources = Table(
     "sources",

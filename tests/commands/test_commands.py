@@ -119,7 +119,14 @@ def test_commands_load_only_what_they_need(termdex_process, tmp_path):
     (tmp_path / "a.txt").write_text("green tea")
     assert not loaded("--help") & {"numpy", "sqlalchemy"}
     assert not loaded("index", "a.txt") & {"numba", "alembic"}
-    assert not loaded("search", "tea") & {"numba", "alembic", "scipy", "rich", "chardet"}
+    assert not loaded("search", "tea") & {
+        "numba",
+        "alembic",
+        "scipy",
+        "rich",
+        "chardet",
+        "sqlalchemy.dialects.postgresql",
+    }
 
 
 def test_a_query_may_start_with_an_excluded_word(termdex, notes):
