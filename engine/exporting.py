@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from engine.collection import Store
+from engine.documents import storable_id
 from engine.errors import InputError
 from engine.indexing.wholes import whole_documents
 from engine.sources.exported import to_record
@@ -51,6 +52,8 @@ def save(store: Store, path: str, ids: Container[str] | None) -> int:
     target = Path(os.path.realpath(path))
     if store.database.owns(str(target)):
         raise InputError(f"{path} is the collection itself; export to another file")
+    if _is_source(store, str(target)):
+        raise InputError(f"{path} is a file that the collection was made from; export to another")
     if not target.parent.is_dir():
         raise InputError(f"cannot write {path}: there is no folder {target.parent}")
     with tempfile.TemporaryDirectory(prefix=".termdex-", dir=target.parent) as folder:
@@ -63,3 +66,9 @@ def save(store: Store, path: str, ids: Container[str] | None) -> int:
             count = write(store, cast(IO[bytes], packed), ids)
         partial.replace(target)
     return count
+
+
+def _is_source(store: Store, path: str) -> bool:
+    with store.reading() as collection:
+        known = collection and sources.with_paths(collection.transaction, [storable_id(path)])
+    return bool(known and known[0].documents and Path(path).exists())

@@ -1,4 +1,6 @@
-from engine import Document
+import pytest
+
+from engine import Document, InputError
 from tests.samples import ids, write_json_lines
 
 
@@ -50,3 +52,48 @@ def test_an_id_is_not_taken_from_another_source_or_an_earlier_line(place, tmp_pa
     assert index.add_paths([second], id_prefix="2/").added == 1
     assert index.add_paths([second], replace=True).updated == 1
     assert index["a"].text == index["2/a"].text == "other"
+
+
+def test_an_unmounted_folder_inside_another_keeps_its_documents(place, tmp_path):
+    outer, inner = tmp_path / "g", tmp_path / "g/mnt"
+    inner.mkdir(parents=True)
+    (outer / "a.txt").write_text("tea")
+    (inner / "b.txt").write_text("coffee")
+    index = place.open()
+    index.add_paths([outer, inner])
+    (inner / "b.txt").unlink()
+    report = index.add_paths([outer, inner])
+    assert (report.removed, len(report.failed), len(index)) == (0, 1, 2)
+
+
+def test_an_emptied_record_file_keeps_its_documents_until_pruned(place, tmp_path):
+    (folder := tmp_path / "h").mkdir()
+    (folder / "r.csv").write_text("id,text\na,x\nb,y\n")
+    index = place.open()
+    index.add_paths(folder)
+    (folder / "r.csv").write_text("")
+    assert "--prune" in index.add_paths(folder).failed[0].reason
+    assert len(index) == 2
+    assert index.add_paths(folder, prune=True).removed == 2
+
+
+def test_an_export_overwrites_no_source_and_brings_no_deleted_file_back(place, tmp_path):
+    (folder := tmp_path / "g").mkdir()
+    (folder / "a.txt").write_text("tea")
+    source = write_json_lines(folder / "r.jsonl", [{"id": "r", "text": "coffee"}])
+    index = place.open()
+    index.add_paths(folder)
+    with pytest.raises(InputError, match="made from"):
+        index.export(source)
+    for _ in range(2):
+        index.export(folder / "backup.jsonl")
+        assert index.add_paths(folder).failed == []
+    (folder / "a.txt").unlink()
+    assert (index.add_paths(folder).removed, index.search("tea")) == (1, [])
+
+
+def test_an_empty_text_field_hides_no_other(sqlite_place, tmp_path):
+    records = [{"id": "j", "text": "", "body": "walrus"}, {"id": "k", "text": "a", "body": "b"}]
+    index = sqlite_place.open()
+    index.add_paths(write_json_lines(tmp_path / "r.jsonl", records))
+    assert ids(index.search("walrus")) == ["j"]

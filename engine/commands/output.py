@@ -96,9 +96,18 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], numeric: i
     from rich.table import Table
 
     table = Table(box=None, pad_edge=False, show_header=any(header))
+    is_title = [name.endswith("title") for name in header]
     for position, name in enumerate(header):
         is_number = position >= len(header) - numeric
-        table.add_column(name, justify="right" if is_number else "left", overflow="fold")
+        # Titles give way first, and are cut to a line. An id folds: it has to be typed whole.
+        table.add_column(
+            name,
+            justify="right" if is_number else "left",
+            overflow="ellipsis" if is_title[position] else "fold",
+            no_wrap=is_title[position],
+            ratio=1 if is_title[position] else None,
+        )
+    table.expand = any(is_title)
     for row in cells:
         table.add_row(*row)
     Console(markup=False, emoji=False, highlight=False).print(table)

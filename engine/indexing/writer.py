@@ -19,7 +19,7 @@ from engine.indexing.numbering import CompiledNumbering
 from engine.indexing.vocabulary import Analysed, Vocabulary, analyse
 from engine.parts import parent_id
 from engine.results import Changes
-from engine.storage import documents
+from engine.storage import documents, sources
 from engine.storage.documents import StoredDocument
 from engine.storage.state import write_state
 
@@ -50,6 +50,8 @@ def writer_for(collection: Collection, store: Store) -> Iterator["Writer"]:
 def optimize(store: Store) -> None:
     with store.writing() as collection:
         segments.begin_epoch(collection, compact=True)
+        known = [each.id for each in sources.everything(collection.transaction)]
+        sources.remove_unused(collection.transaction, known)  # a path can be a secret too
         write_state(collection.transaction, collection.state)
     store.database.vacuum()
 

@@ -12,6 +12,7 @@ from engine.sources.walking import SourceFile
 from engine.storage.documents import StoredDocument
 
 _CURE = "use --replace to overwrite it, or --id-prefix to keep both"
+_TWICE_CURE = "--replace keeps the last; --id-field, or --id-prefix for each file, keeps all"
 
 
 @dataclass(slots=True, eq=False)
@@ -101,7 +102,8 @@ class Ownership:
         else:
             clash = f"already belongs to {_named(path_of(old.source))}"
         if clash:
-            self.fail(reading, batch.lines[position], f"the id {old.id!r} {clash}; {_CURE}")
+            cure = _TWICE_CURE if old.source == source else _CURE
+            self.fail(reading, batch.lines[position], f"the id {old.id!r} {clash}; {cure}")
         elif old.number < len(self._met):
             self._met[old.number] = True
         return not clash
@@ -128,7 +130,7 @@ class Ownership:
                 self.fail(reading, line, str(error))
                 continue
             if document_id in positions and not self._replace:
-                self.fail(reading, line, f"the id {document_id!r} occurs twice; {_CURE}")
+                self.fail(reading, line, f"the id {document_id!r} occurs twice; {_TWICE_CURE}")
             else:
                 positions[document_id] = position
         return sorted(positions.values())

@@ -68,8 +68,11 @@ class Plan:
             self._held = sources.document_counts(transaction, ids, is_split(collection))
         for path, file in found.items():
             self._compare(file, stored.get(path))
+        self._protected: set[StoredSource] = set()
         for root, known in under.items():
             self._mirror(root, [each for each in known if each.path not in found])
+        # A folder that looks unmounted may lie inside another that was given too.
+        self.gone = [each for each in self.gone if each not in self._protected]
         if request.prune and STANDARD_INPUT in found:
             report.notes.append(Problem("standard input", "--prune applies only to files"))
 
@@ -78,6 +81,13 @@ class Plan:
         return (
             f"{file.size} {file.modified} {file.changed} {self._digests[file.kind.holds_records]}"
         )
+
+    def walks(self, path: str) -> bool:
+        """Whether the path is in one of the folders that this run mirrors."""
+        return path.startswith(tuple(map(inside, self._walk.folders)))
+
+    def holds_documents(self, source: int) -> bool:
+        return bool(self._held.get(source))
 
     def _compare(self, file: SourceFile, known: StoredSource | None) -> None:
         if (
@@ -105,6 +115,7 @@ class Plan:
             if self._documents_in(unseen):
                 reason += "; its documents are kept, and --prune removes them once it is gone"
             self._report.failed.append(Problem(root, reason))
+            self._protected.update(unseen)
             return
         left_out = [each for each in kept if self._is_left_out(_on_disk(each.path), root)]
         prefix = inside(root)
@@ -117,6 +128,7 @@ class Plan:
                 " are kept, and --prune removes them"
             )
             self._report.failed.append(Problem(root, reason))
+            self._protected.update(unseen)
         else:
             self.gone += absent
             if count := self._documents_in(left_out):

@@ -117,7 +117,14 @@ class Run:
         self._exhausted = True
 
     def _take_note(self, writer: Writer, reading: Reading, chunk: Chunk) -> None:
+        if reading.file.walked:
+            self._leave_out_own_backup(reading, chunk)
         path, count = reading.file.path, len(chunk.documents)
+        if chunk.skipped and not self._request.prune and self._plan.holds_documents(reading.source):
+            # As when a dump has failed: more likely an accident than a wish.
+            kept = "its earlier documents are kept, and --prune removes them"
+            chunk.failures.append((0, f"{chunk.skipped}; {kept}"))
+            chunk.skipped = None
         for line, reason in chunk.failures:
             reading.damaged = True
             self._ownership.fail(reading, line, reason)
@@ -137,6 +144,17 @@ class Run:
         self._places.readings += [reading] * count
         self._places.lines += chunk.lines
         self._places.sources += owners
+
+    def _leave_out_own_backup(self, reading: Reading, chunk: Chunk) -> None:
+        """An export of the folder that lies in it would bring back the files that were deleted."""
+        own = {at for at, origin in chunk.origins.items() if self._plan.walks(origin.path)}
+        if own:
+            kept = [at for at in range(len(chunk.documents)) if at not in own]
+            chunk.documents = [chunk.documents[at] for at in kept]
+            chunk.lines = [chunk.lines[at] for at in kept]
+            note = Problem(reading.file.path, "its copies of this folder's files are left out")
+            if note not in self._report.notes:
+                self._report.notes.append(note)
 
     def _batch(self, documents: list[Document]) -> Batch:
         count, queued = len(documents), self._places

@@ -73,6 +73,10 @@ def to_document(record: dict[str, Any], options: ReadOptions) -> Document:
     if not set(map(type, record.values())) <= _SCALARS:
         record = as_json(record)
     layout = layout_of(tuple(record), options)
+    if layout.texts and not options.text_fields and not record[layout.texts[0]]:
+        # An empty `text` must not hide a filled `body`.
+        filled = layout_of(tuple(name for name, value in record.items() if value), options)
+        layout = layout._replace(texts=(*layout.texts, *filled.texts))
     taken = (layout.id, layout.title, *layout.texts)
     metadata = {name: value for name, value in record.items() if name not in taken}
     if layout.texts or options.text_fields:
@@ -109,7 +113,7 @@ def _in_columns(block: Records, source: Source) -> Chunk | None:
         return None
     if len(records[0]) == len(taken):
         return Chunk(list(map(Document, *columns)), block.lines)
-    if not set(map(type, chain(*by_name.values()))) <= _SCALARS:
+    if "" in columns[1] or not set(map(type, chain(*by_name.values()))) <= _SCALARS:
         return None
     for record in records:
         for name in taken:

@@ -49,6 +49,7 @@ class Database(ABC):
 
     def exists(self) -> bool:
         """Whether the tables are there. Raises if the database holds something else."""
+        self._follow_replacement()
         if not self._exists and (revision := self.revision()) is not None:
             if revision != schema.REVISIONS[-1]:
                 raise CollectionError(f"{self.name} has an older format; run `termdex migrate`")
@@ -85,6 +86,7 @@ class Database(ABC):
                     transaction.insert(
                         schema.alembic_version, {"version_num": schema.REVISIONS[-1:]}
                     )
+            self.exists()  # from now on, a replacement is noticed
         if getattr(self._writing, "active", False):
             raise TermdexError("a write cannot start inside another one, which it would wait for")
         self._writing.active = True
@@ -109,6 +111,8 @@ class Database(ABC):
         Every warm search asks, so the connections for it are kept outside the pool.
         """
         if not self.concurrent:
+            return None
+        if self._follow_replacement():
             return None
         try:
             probe = self._idle_probes.pop()
@@ -159,6 +163,10 @@ class Database(ABC):
             reason = str(cause).strip().partition("\n")[0]
             raise StorageError(f"cannot use {self.name}: {reason}") from error
 
+    def _follow_replacement(self) -> bool:
+        """Forget the connections if the name has come to mean another database, and say so."""
+        return False
+
     def _revision(self, transaction: Transaction) -> str | None:
         tables = transaction.table_names()
         stamps = transaction.rows(_REVISION) if schema.alembic_version.name in tables else []
@@ -175,7 +183,7 @@ class Database(ABC):
 
     @contextmanager
     def _noting_a_long_wait(self) -> Iterator[None]:
-        message = "waiting for another writer to finish with %s"
+        message = "waiting for another process or thread to finish with %s"
         note = threading.Timer(_QUIET_WAIT_SECONDS, log.warning, (message, self.name))
         note.start()
         try:

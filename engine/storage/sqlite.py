@@ -39,6 +39,7 @@ class SqliteDatabase(Database):
             location = location.removeprefix("file:")
         in_memory = location == ":memory:" or url.query.get("mode") == "memory"
         self.path = None if in_memory else Path(location).absolute()
+        self._file: tuple[int, int] | None = None
         self.name = str(self.path or ":memory:")
         self._read_only = (
             self.path is not None and not self._is_absent() and not _writable(self.path)
@@ -58,8 +59,8 @@ class SqliteDatabase(Database):
     def vacuum(self) -> None:
         with self._turn, self._translating_errors(), self._engine.connect() as connection:
             self._run_when_free(connection, "VACUUM")
-            # Unlike other statements, this reports readers in its result rather than by an error.
-            connection.connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            # Until older readers have finished, the removed text is still in the file.
+            self._run_when_free(connection, "PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _own_engine(self, url: URL) -> Engine:
         options: dict[str, Any] = {"max_overflow": -1}
@@ -82,6 +83,23 @@ class SqliteDatabase(Database):
             yield transaction
         if self.path.stat().st_mtime_ns != before:
             raise StorageError(f"{self.name} changed while it was read without a lock; try again")
+
+    def _follow_replacement(self) -> bool:
+        """An open connection would go on reading and writing a file that was deleted."""
+        if not self.concurrent:
+            return False
+        try:
+            found = os.stat(self.name)  # noqa: PTH116 - every warm search pays for this
+            file = found.st_dev, found.st_ino
+        except OSError:
+            file = None
+        known, self._file = self._file, file
+        if known is None or known == file:
+            return False
+        self._exists = False
+        self.close()
+        self._engine.dispose()  # a caller's Engine has the same stale connections
+        return True
 
     def _is_absent(self) -> bool:
         if self.path and os.path.isdir(self.path):  # noqa: PTH112 - Path.is_dir raises if denied
@@ -129,12 +147,12 @@ class SqliteDatabase(Database):
 
 def _ran(cursor: Any, statement: str) -> bool:
     try:
-        cursor.execute(statement).fetchall()
+        rows = cursor.execute(statement).fetchall()
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
             raise
         return False
-    return True
+    return not ("wal_checkpoint" in statement and rows[0][0])  # it reports being busy in a row
 
 
 def _writable(path: Path) -> bool:

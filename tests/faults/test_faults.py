@@ -32,7 +32,7 @@ def test_a_waiting_writer_says_so_and_readers_go_on(place, caplog):
 
     def slow_input():
         inside.set()
-        while "waiting for another writer" not in caplog.text:
+        while "waiting for another" not in caplog.text:
             assert ids(index.search("tea")) == ["a"]
         yield Document("b", "tea")
 

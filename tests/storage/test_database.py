@@ -1,4 +1,6 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -108,3 +110,37 @@ def test_no_limit_on_sql_variables_applies(place, usual_variable_limit):
     assert ids(index.similar("long")) == ["short"]
     assert index.remove([*words, "long"]) == 1
     assert place.sql("SELECT term FROM terms") == [("w5",)]
+
+
+@pytest.mark.parametrize("warm", [False, True])
+def test_a_file_that_is_deleted_and_made_again_is_followed(tmp_path, warm):
+    with Index(tmp_path / "c.db") as index:
+        index.add(documents(old="tea"))
+        if warm:
+            index.warm()
+        index.search("tea")
+        for file in tmp_path.iterdir():
+            file.unlink()
+        with Index(tmp_path / "c.db") as other:
+            other.add(documents(new="tea"))
+            assert ids(index.search("tea")) == ["new"]
+            index.add(documents(later="tea"))
+            assert ids(other.search("tea")) == ["later", "new"]
+    with Index(tmp_path / "c.db") as index:
+        assert (len(index), index.check()) == (2, [])
+
+
+def test_optimize_outwaits_a_reader_and_leaves_no_removed_path(sqlite_place, tmp_path, caplog):
+    (secret := tmp_path / "zanzibar.txt").write_text("zanzibar")
+    index = sqlite_place.open()
+    index.add_paths(secret)
+    with closing(sqlite3.connect(sqlite_place.target)) as reader, ThreadPoolExecutor() as pool:
+        reader.execute("BEGIN").execute("SELECT * FROM documents").fetchall()
+        index.remove([str(secret)])
+        optimizing = pool.submit(index.optimize)
+        while "waiting for another" not in caplog.text and not optimizing.done():
+            wait([optimizing], 0.05)
+        assert not optimizing.done()
+        reader.rollback()
+        optimizing.result()
+    assert not any(b"zanzibar" in file.read_bytes() for file in tmp_path.glob("collection.db*"))
