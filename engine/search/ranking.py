@@ -149,13 +149,18 @@ def best_hits(offsets: list[int], ids: Sequence[str], scores: Floats, cut: Cut) 
     # Three times as quick as Hit(...), which on a small collection costs more than the search.
     hits = list(map(tuple.__new__, repeat(Hit), zip(ids, rounded.tolist(), strict=True)))
     rankings = list(map(hits.__getitem__, map(slice, offsets, offsets[1:])))
-    # Most rankings come in strictly falling order and need nothing more; find the others.
     floor = max(cut.min_score, LEAST_SCORE)
-    doubtful = np.zeros(len(hits) + 1, np.bool_)
-    np.greater_equal(rounded[1:], rounded[:-1], out=doubtful[1:-1])
-    doubtful[offsets] = False
-    doubtful[:-1] |= rounded < floor
-    for query in {bisect_right(offsets, at) - 1 for at in doubtful.nonzero()[0].tolist()}:
-        by_id = sorted(hit for hit in rankings[query] if hit[1] >= floor)
+    # Sorting one ranking takes less time than finding out whether it needs it.
+    for query in _unsettled(offsets, rounded, floor) if len(rankings) != 1 else [0]:
+        by_id = sorted([hit for hit in rankings[query] if hit[1] >= floor])
         rankings[query] = sorted(by_id, key=_score, reverse=True)
     return list(map(itemgetter(slice(cut.offset, cut.depth)), rankings))
+
+
+def _unsettled(offsets: list[int], scores: Floats, floor: float) -> set[int]:
+    """The few rankings that are not in strictly falling order, or that reach below the floor."""
+    doubtful = np.zeros(len(scores) + 1, np.bool_)
+    np.greater_equal(scores[1:], scores[:-1], out=doubtful[1:-1])
+    doubtful[offsets] = False
+    doubtful[:-1] |= scores < floor
+    return {bisect_right(offsets, at) - 1 for at in doubtful.nonzero()[0].tolist()}

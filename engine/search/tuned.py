@@ -3,13 +3,13 @@
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, repeat
+from itertools import accumulate, chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.collection import Collection, Rules
-from engine.counts import Floats, Ints, Mask, offsets_of
+from engine.counts import Floats, Ints, Mask
 from engine.errors import DocumentNotFoundError
 from engine.results import Hit
 from engine.search import kernels
@@ -158,7 +158,7 @@ class TunedRanker:
         sizes = list(map(len, analyzed))
         resident.cover_count(max(sizes, default=0))
         ids = map(resident.term_ids.get, chain.from_iterable(analyzed), repeat(-1))
-        return offsets_of(sizes), np.fromiter(ids, np.int32), _EACH_ONCE
+        return np.array([0, *accumulate(sizes)]), np.fromiter(ids, np.int32), _EACH_ONCE
 
     def _find(
         self,
