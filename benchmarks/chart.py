@@ -11,8 +11,8 @@ _SHOWN = {
     "`search`, long": "Search, 8 to 16 words",
     "`similar`": "Similar documents",
     "Add one, commit, search": "Add one, commit, search",
-    "`pairs` at 0.8, 50,000 documents": "All pairs at 0.8",
-    "`neighbors`, 10 for each of 50,000 documents": "Ten neighbours of each",
+    "`pairs` at 0.8, 50,000 documents": "All pairs among 50,000",
+    "`neighbors`, 10 for each of 50,000 documents": "Neighbours of 50,000",
     "Bulk index": "Bulk index",
     "Phrase": "Phrase search",
 }
