@@ -45,6 +45,11 @@ class Settings:
                 "ngrams and char_ngrams exclude each other; set ngrams 1 or char_ngrams 0"
             )
 
+    @property
+    def is_split(self) -> bool:
+        """Whether the stored documents are parts."""
+        return self.split != "none"
+
     def to_json(self) -> str:
         return json.dumps(asdict(self))
 

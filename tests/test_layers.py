@@ -16,7 +16,7 @@ LAYERS = [
     {"search"},
     {"sources", "indexing"},
     {"collection"},
-    {"analysis", "weighting", "storage", "compiling", "cluster"},
+    {"analysis", "weighting", "storage", "compiling", "cores", "cluster"},
     {"settings"},
     {"parts"},
     {"documents", "languages", "results", "counts"},

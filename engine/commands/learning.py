@@ -125,7 +125,7 @@ def embed(
             report = index.embed(model, progress=bar)
             result = asdict(report)
             done = output.counted(
-                report.embedded, "document" if index.settings.split == "none" else "part"
+                report.embedded, "part" if index.settings.is_split else "document"
             )
             summary = f"Embedded {done} with {report.model}; {report.unchanged:,} had a vector."
     if as_json:

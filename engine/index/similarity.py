@@ -158,7 +158,7 @@ class Similarity(Core):
         """Turns groups, pairs and matches into tables with titles and these metadata fields."""
         from engine.similarity.review import Review
 
-        return Review(self._store, fields, parts and self.settings.split != "none")
+        return Review(self._store, fields, parts and self.settings.is_split)
 
     def matrix(self, *, parts: bool = False) -> LabelledMatrix:
         """A scipy CSR matrix with rows of unit length, the rows' ids and the columns' terms."""

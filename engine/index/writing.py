@@ -26,7 +26,7 @@ class Writing(Core):
         """Remove documents in one transaction, and return how many of them there were."""
         from engine.indexing.writer import writing
 
-        if self._known_rules is None and not self._was_written():
+        if not self._was_written():
             return 0
         with writing(self._store) as writer:
             writer.remove(map(storable_id, [ids] if isinstance(ids, str) else ids))

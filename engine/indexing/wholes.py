@@ -17,7 +17,7 @@ from engine.storage.documents import StoredDocument
 def stored_parts(collection: Collection, ids: Sequence[str]) -> dict[str, list[StoredDocument]]:
     """The rows of each of these whole documents that exists, in order."""
     transaction = collection.transaction
-    if collection.rules.settings.split == "none":
+    if not collection.rules.settings.is_split:
         return {stored.id: [stored] for stored in documents.with_ids(transaction, ids)}
     firsts = documents.with_ids(transaction, [part_id(each, 1) for each in ids])
     return {
@@ -53,7 +53,7 @@ def find(collection: Collection, document_id: str) -> StoredDocument | None:
 def whole_documents(collection: Collection) -> Iterator[list[StoredDocument]]:
     """All of them, a page at a time, in the order in which they were written."""
     pages = documents.in_range(collection.transaction, -documents.NO_END, documents.NO_END)
-    if collection.rules.settings.split == "none":
+    if not collection.rules.settings.is_split:
         yield from pages
         return
     rows = (row for page in pages for row in page)

@@ -120,7 +120,7 @@ class Writer:
             if stored := wholes.stored_parts(self.collection, some):
                 draft.remove([part for parts in stored.values() for part in parts])
                 self.changes.removed += len(stored)
-            if self._collection.rules.settings.split != "none":
+            if self._collection.rules.settings.is_split:
                 self._refuse_parts([each for each in some if each not in stored])
 
     def finish(self) -> None:

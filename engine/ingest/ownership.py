@@ -7,7 +7,7 @@ from engine.documents import Document, storable
 from engine.errors import InputError
 from engine.indexing.batch import Batch
 from engine.sources.kinds import STANDARD_INPUT
-from engine.sources.report import IndexReport, Problem
+from engine.sources.report import IndexReport, Problem, place_in
 from engine.sources.walking import SourceFile
 from engine.storage.documents import StoredDocument
 
@@ -116,8 +116,7 @@ class Ownership:
 
     def fail(self, reading: Reading, line: int, reason: str) -> None:
         reading.incomplete = True
-        name = _named(reading.file.path)
-        self._report.failed.append(Problem(f"{name}:{line}" if line else name, reason))
+        self._report.failed.append(Problem(place_in(_named(reading.file.path), line), reason))
 
     def _storable(self, documents: list[Document], places: Places) -> list[int]:
         positions: dict[str, int] = {}

@@ -65,7 +65,9 @@ class Plan:
             named = [path for path, file in found.items() if not file.walked]
             stored |= {each.path: each for each in sources.with_paths(transaction, named)}
             ids = [each.id for each in stored.values()]
-            self._held = sources.document_counts(transaction, ids, is_split(collection))
+            self._held = sources.document_counts(
+                transaction, ids, collection.rules.settings.is_split
+            )
         for path, file in found.items():
             self._compare(file, stored.get(path))
         self._protected: set[StoredSource] = set()
@@ -144,10 +146,6 @@ class Plan:
         while len(path) > len(root) and path not in self._walk.left_out:
             path = path.rpartition(os.sep)[0]
         return len(path) > len(root)
-
-
-def is_split(collection: Collection) -> bool:
-    return collection.rules.settings.split != "none"
 
 
 def _on_disk(stored_path: str) -> str:

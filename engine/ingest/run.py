@@ -13,7 +13,7 @@ from engine.documents import Document, storable_id
 from engine.indexing.batch import Batch, groups
 from engine.indexing.writer import Writer, writing
 from engine.ingest.ownership import Ownership, Places, Reading
-from engine.ingest.plan import Plan, Progress, Request, is_split
+from engine.ingest.plan import Plan, Progress, Request
 from engine.sources.extraction import extract
 from engine.sources.report import IndexReport, Problem
 from engine.sources.source import Chunk
@@ -82,7 +82,7 @@ class Run:
             writer.add(ownership.take_waiting(), may_replace)
             self._remove_gone(writer)
             is_long = self._long_characters > self._characters / 2
-            self._report.suggest_split = is_long and not is_split(writer.collection)
+            self._report.suggest_split = is_long and not writer.collection.rules.settings.is_split
         self._stamp_finished(writer)
         ownership.end_transaction(writer.collection.state.next_document)
 
@@ -172,7 +172,9 @@ class Run:
         stale = []
         if self._ownership.may_have_missed:
             collection = writer.collection
-            held = sources.held_documents(collection.transaction, list(read), is_split(collection))
+            held = sources.held_documents(
+                collection.transaction, list(read), collection.rules.settings.is_split
+            )
             for number, document_id, source in held:
                 if self._ownership.was_met(number):
                     continue
@@ -187,7 +189,9 @@ class Run:
         # By path, because the plan was made before this transaction.
         gone = sources.with_paths(collection.transaction, [each.path for each in self._plan.gone])
         ids = [each.id for each in gone]
-        held = list(sources.held_documents(collection.transaction, ids, is_split(collection)))
+        held = list(
+            sources.held_documents(collection.transaction, ids, collection.rules.settings.is_split)
+        )
         writer.remove(each for number, each, _ in held if not self._ownership.was_met(number))
         sources.remove_unused(writer.collection.transaction, ids)
 
@@ -198,7 +202,9 @@ class Run:
         begun = {each for each in self._readings.values() if each.gave_documents}
         read += begun
         ids = [each.source for each in read]
-        counts = sources.document_counts(collection.transaction, ids, is_split(collection))
+        counts = sources.document_counts(
+            collection.transaction, ids, collection.rules.settings.is_split
+        )
         rows = [
             StoredSource(
                 each.source,

@@ -5,7 +5,7 @@ import io
 import threading
 
 from engine.collection import Store
-from engine.documents import Document, storable
+from engine.documents import Document
 from engine.errors import InputError
 from engine.indexing.batch import Batch, batches
 from engine.indexing.writer import writing
@@ -62,11 +62,7 @@ def text_of_upload(name: str, data: bytes) -> str:
 
 def _read(name: str, data: bytes, report: IndexReport) -> list[tuple[str, Document]]:
     """Each storable document, after its place. What goes wrong is in the report."""
-
-    def place(line: int) -> str:
-        return f"{name}:{line}" if line else name
-
-    kind, found = kind_of(name) or MAYBE_TEXT, []
+    kind = kind_of(name) or MAYBE_TEXT
     try:
         with _ONE_AT_A_TIME:
             source = Source.of(name, _unpacked(data) if is_gzip(name) else data, ReadOptions())
@@ -78,14 +74,7 @@ def _read(name: str, data: bytes, report: IndexReport) -> list[tuple[str, Docume
         report.failed.append(Problem(name, reason_for(error, kind.name)))
         return []
     report.notes += [Problem(name, note) for note in source.notes]
-    for chunk in chunks:
-        report.failed += [Problem(place(line), reason) for line, reason in chunk.failures]
-        for line, document in zip(chunk.lines, chunk.documents, strict=True):
-            try:
-                found.append((place(line), storable(document)))
-            except InputError as error:
-                report.failed.append(Problem(place(line), str(error)))
-    return found
+    return [each for chunk in chunks for each in chunk.usable(name, report)]
 
 
 def _unpacked(data: bytes) -> bytes:

@@ -81,7 +81,7 @@ def unlabelled(collection: Collection, field: str) -> list[Document]:
 
 def _openings(collection: Collection, ids: list[str]) -> Iterator[Document]:
     """The whole documents, each with only the start of its text."""
-    is_split = collection.rules.settings.split != "none"
+    is_split = collection.rules.settings.is_split
     stored = [part_id(name, 1) for name in ids] if is_split else ids
     for start in range(0, len(stored), _READ_AT_ONCE):
         found = captions.with_ids(collection.transaction, stored[start : start + _READ_AT_ONCE])

@@ -40,7 +40,7 @@ def overview(store: Store) -> Overview:
         if collection is None:
             return Overview([], [], sorted(store.initial_rules.analyzer.function_words))
         transaction, rules = collection.transaction, collection.rules
-        is_split = rules.settings.split != "none"
+        is_split = rules.settings.is_split
         latest = {parent_id(id) if is_split else id: data for id, data in latest_rows(transaction)}
         shown = {part_id(id, 1) if is_split else id: id for id in list(latest)[:_DOCUMENTS]}
         found = {

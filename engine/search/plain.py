@@ -51,7 +51,7 @@ class PlainRanker:
         self._analyzer, self._weighting = collection.rules.analyzer, collection.rules.weighting
         self._bounds = bounds
         self.rules, self.state = collection.rules, collection.state
-        self.is_split = self.rules.settings.split != "none"
+        self.is_split = self.rules.settings.is_split
         self.numbers, self.selections = bounds.norms.numbers, bounds.selections
 
     @cached_property

@@ -1,6 +1,5 @@
 """Top-k over a resident collection, on all cores for a batch."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, chain, repeat
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.collection import Collection, Rules
+from engine.cores import available_cores
 from engine.counts import Floats, Ints, Mask
 from engine.errors import DocumentNotFoundError
 from engine.results import Hit
@@ -48,10 +48,6 @@ class _Sweep(NamedTuple):
     members: Ints
 
 
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class TunedRanker:
     """Not thread-safe: the Searcher's lock keeps updates and searches apart."""
 
@@ -62,7 +58,7 @@ class TunedRanker:
         self._threads = threads or available_cores()
         self._idle_scratch: list[tuple[Any, ...]] = []
         self.rules: Rules = collection.rules
-        self.is_split = self.rules.settings.split != "none"
+        self.is_split = self.rules.settings.is_split
         self._all = Selection(np.ones(len(self.resident.ids), np.bool_)).bits
 
     @property

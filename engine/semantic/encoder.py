@@ -4,7 +4,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from engine.cores import available_cores
 from engine.counts import Floats
 from engine.documents import storable_text
 from engine.errors import InputError, MissingExtraError
@@ -67,7 +67,7 @@ class Encoder:
     def encode_all(self, texts: Sequence[str], threads: int | None) -> list[Encoded]:
         """Copies are encoded once."""
         distinct = list(dict.fromkeys(texts))
-        with ThreadPoolExecutor(threads or os.cpu_count(), "termdex-encode") as pool:
+        with ThreadPoolExecutor(threads or available_cores(), "termdex-encode") as pool:
             found = dict(zip(distinct, pool.map(self.encode, distinct), strict=True))
         return [found[text] for text in texts]
 

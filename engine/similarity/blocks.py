@@ -1,7 +1,6 @@
 """Running a join over blocks of rows on an executor, in order and in bounded memory."""
 
 import operator
-import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.cores import available_cores
 from engine.counts import Ints, Mask
 from engine.similarity.joins import Join, Pairs, Wanted
 
@@ -40,7 +40,7 @@ class Workers:
 
         The caller may mark rows as `skipped` meanwhile; those not yet handed out are left out.
         """
-        threads = self.threads or os.cpu_count() or 1
+        threads = self.threads or available_cores()
         size = min(max(height // _BLOCKS, FEWEST_ROWS), _MOST_ROWS)
         waiting = deque(np.arange(at, min(at + size, height)) for at in range(0, height, size))
         running: deque[tuple[Ints, Future[tuple[int, Pairs]]]] = deque()

@@ -81,7 +81,7 @@ class Review:
         with self._store.reading() as collection:
             if collection is None:
                 return {}
-            wholes = collection.rules.settings.split != "none" and not self._parts
+            wholes = collection.rules.settings.is_split and not self._parts
             asked = {part_id(name, 1) if wholes else name: name for name in ids}
             found = captions.with_ids(collection.transaction, list(asked))
         return {

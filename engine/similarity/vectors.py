@@ -42,7 +42,7 @@ class Vectors:
 def read_vectors(collection: Collection, *, parts: bool = False, names: bool = False) -> Vectors:
     """A split collection gives whole documents, as if it were not split, unless `parts` is set."""
     state, rules = collection.state, collection.rules
-    joining = rules.settings.split != "none" and not parts
+    joining = rules.settings.is_split and not parts
     columns = (
         terms.ids_by_name(collection.transaction, 0, state.next_term) if names or joining else {}
     )

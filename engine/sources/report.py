@@ -6,6 +6,11 @@ from typing import NamedTuple
 from engine.results import Changes
 
 
+def place_in(path: str, line: int) -> str:
+    """Line 0 stands for the whole file."""
+    return f"{path}:{line}" if line else path
+
+
 class Problem(NamedTuple):
     source: str  # a path, with the line if there is one
     reason: str

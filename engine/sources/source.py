@@ -12,11 +12,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import IO, NamedTuple, cast
 
-from engine.documents import Document
+from engine.documents import Document, storable
 from engine.errors import InputError
 from engine.sources import limits
 from engine.sources.kinds import STANDARD_INPUT, is_gzip
 from engine.sources.options import ReadOptions
+from engine.sources.report import IndexReport, Problem, place_in
 
 _BLOCK = 1 << 20
 # Legacy text that first appears beyond this is an error that names --encoding.
@@ -51,6 +52,20 @@ class Chunk:
     skipped: str | None = None
     #: How much of the file has been read, from 0 to 1.
     progress: float = 0.0
+
+    def usable(self, path: str, report: IndexReport) -> list[tuple[str, Document]]:
+        """Each storable document, after its place. The rest of the chunk goes to the report."""
+        found, failures = [], list(self.failures)
+        for line, document in zip(self.lines, self.documents, strict=True):
+            try:
+                found.append((place_in(path, line), storable(document)))
+            except InputError as error:
+                failures.append((line, str(error)))
+        report.failed += [Problem(place_in(path, line), reason) for line, reason in failures]
+        report.notes += [Problem(path, note) for note in self.notes]
+        if self.skipped:
+            report.skipped.append(Problem(path, self.skipped))
+        return found
 
 
 @dataclass

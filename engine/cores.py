@@ -1,0 +1,7 @@
+"""How many threads a pool gets when the caller does not say."""
+
+import os
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
