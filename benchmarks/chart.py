@@ -1,11 +1,10 @@
-"""Draws docs/speed.svg from the table in docs/performance.md: `python -m benchmarks.chart`."""
+"""The README's chart: a bar for each kind of work, against the fastest peer."""
 
 import math
-import re
 from html import escape
-from pathlib import Path
 
-_DOCS = Path(__file__).parent.parent / "docs"
+from benchmarks.rows import rounded
+
 _SHOWN = {
     "`search`, short": "Search, 2 to 4 words",
     "`search`, long": "Search, 8 to 16 words",
@@ -15,8 +14,9 @@ _SHOWN = {
     "`neighbors`, 10 for each of 50,000 documents": "Neighbours of 50,000",
     "Bulk index": "Bulk index",
     "Phrase": "Phrase search",
+    "Open, and search 100 times": "Open, and search 100 times",
 }
-_ROW, _LEVEL, _DOUBLING = 26, 330, 52  # pixels
+_ROW, _LEFT, _RIGHT = 26, 200, 600  # pixels
 _STYLE = """
 text { font: 13px system-ui, sans-serif; fill: #333 } line { stroke: #888 }
 .ahead { fill: #14857f } .behind { fill: #c2703d }
@@ -24,36 +24,25 @@ text { font: 13px system-ui, sans-serif; fill: #333 } line { stroke: #888 }
 """
 
 
-def fastest_peers(table):
-    """For each kind of work, the lowest ratio to another engine, and that engine."""
-    fastest, work = {}, None
-    for named, peer, ratio in re.findall(
-        r"^\| (.*?) ?\|.*?\| (\S+).* \| ([\d.]+)x \|$", table, re.M
-    ):
-        work = named or work
-        if peer != "termdex":
-            fastest[work] = min(fastest.get(work, (math.inf, "")), (float(ratio), peer))
-    return fastest
+def chart(rows):
+    best = {row.work: row.ratios()[0] for row in rows if row.work in _SHOWN}
+    bars = [(label, *best[work]) for work, label in _SHOWN.items() if work in best]
+    ratios = [1, 2, *(ratio for _, ratio, _ in bars)]
 
+    def place(ratio):
+        share = math.log(ratio / min(ratios)) / math.log(max(ratios) / min(ratios))
+        return _LEFT + round(share * (_RIGHT - _LEFT))
 
-def chart(fastest):
-    bottom = 40 + _ROW * len(_SHOWN)
+    level, bottom = place(1), 40 + _ROW * len(bars)
     shapes = ['<text x="8" y="20">Against the fastest peer, 700,000 passages (log scale)</text>']
-    for position, (work, label) in enumerate(_SHOWN.items()):
-        (ratio, peer), top = fastest[work], 40 + _ROW * position
-        end = _LEVEL + round(_DOUBLING * math.log2(ratio))
+    for position, (label, ratio, peer) in enumerate(bars):
+        top, (left, right) = 40 + _ROW * position, sorted([level, place(ratio)])
         shapes += [
             f'<text x="8" y="{top + 14}">{label}</text>',
-            f'<rect class="{"ahead" if ratio >= 1 else "behind"}" x="{min(end, _LEVEL)}" y="{top}" '
-            f'width="{abs(end - _LEVEL)}" height="18" rx="2"/>',
-            f'<text x="{max(end, _LEVEL) + 6}" y="{top + 14}">{ratio:.2g}× {escape(peer)}</text>',
+            f'<rect class="{"ahead" if ratio >= 1 else "behind"}" x="{left}" y="{top}" '
+            f'width="{right - left}" height="18" rx="2"/>',
+            f'<text x="{right + 6}" y="{top + 14}">{rounded(ratio, 2)}× {escape(peer)}</text>',
         ]
-    shapes.append(f'<line x1="{_LEVEL}" x2="{_LEVEL}" y1="34" y2="{bottom}"/>')
-    opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="760" height="{bottom + 8}">'
+    shapes.append(f'<line x1="{level}" x2="{level}" y1="34" y2="{bottom}"/>')
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" width="780" height="{bottom + 8}">'
     return "\n".join([opening, f"<style>{_STYLE}</style>", *shapes, "</svg>\n"])
-
-
-if __name__ == "__main__":
-    first_table = (_DOCS / "performance.md").read_text(encoding="utf-8").split("\n## passages")[1]
-    drawn = chart(fastest_peers(first_table.split("\n## ")[0]))
-    (_DOCS / "speed.svg").write_text(drawn, encoding="utf-8")

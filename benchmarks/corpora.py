@@ -1,124 +1,102 @@
-"""Corpora in BEIR layout, and two large ones made from Debian's documentation packages."""
+"""A corpus in BEIR layout, and its queries."""
 
-import gzip
 import json
+import os
 import random
 import re
-import shutil
-import subprocess
-import sys
 from functools import cached_property
+from itertools import islice
+from pathlib import Path
 
+from benchmarks.analyses import CJK, CJK_LETTERS, STEMS, TRIGRAMS
 from engine import Document
 
-_DICTIONARIES = {"gcide": r"\n\s*\n", "foldoc": r"\n\s*\n", "wn": r"\n(?=\S)"}
-_PACKAGES = [
-    *(f"dict-{name}" for name in _DICTIONARIES),
-    "linux-doc-6.1",
-    "python3.11-doc",
-    "perl-doc",
-]
 _QUERY_WORDS = {"short": range(2, 5), "long": range(8, 17)}
+_QUERY_LETTERS = {"short": range(2, 7), "long": range(10, 21)}
 _QUERIES_A_KIND = 1000
 
 
 class Corpus:
-    def __init__(self, folder):
-        self.name, self.file = folder.name, folder / "corpus.jsonl"
+    def __init__(self, folder, analysis=STEMS, seed=0, first=None):
+        self.name, self.analysis, self._seed = folder.name, analysis, seed
+        self.file = folder / "corpus.jsonl"
         self.documents = [
             Document(str(record["_id"]), record["text"], record.get("title") or "")
-            for record in _records(self.file)
+            for record in read_records(self.file, first)
         ]
         self.ids = [document.id for document in self.documents]
         self.texts = [document.content for document in self.documents]
-        #: By kind. Reduced to their words, so that no engine reads punctuation as syntax.
-        self.queries = {}
-        for record in _records(folder / "queries.jsonl"):
-            words = re.findall(r"[^\W_]+", record["text"].lower())
-            if words:
-                kind = "short" if len(words) <= max(_QUERY_WORDS["short"]) else "long"
-                self.queries.setdefault(kind, []).append(" ".join(words))
+
+    @cached_property
+    def queries(self):
+        """By kind: the corpus's own, and as many drawn from its text as a stable figure needs.
+
+        They are bare words, so that no engine reads punctuation as syntax.
+        """
+        rng = random.Random(self._seed)
+        if self.analysis is TRIGRAMS:
+            return {"misspelt": [self._misspelt(rng) for _ in range(_QUERIES_A_KIND)]}
+        queries, own = {"short": [], "long": []}, self.file.with_name("queries.jsonl")
+        for record in read_records(own) if own.exists() else []:
+            if words := _words(record["text"]):
+                is_short = len(words) <= max(_QUERY_WORDS["short"])
+                queries["short" if is_short else "long"].append(" ".join(words))
+        draw = self._run_of_letters if self.analysis is CJK else self._run_of_words
+        for kind, given in queries.items():
+            given += [draw(rng, kind) for _ in range(_QUERIES_A_KIND - len(given))]
+        return queries
 
     @cached_property
     def all_queries(self):
-        return [query for queries in self.queries.values() for query in queries]
+        """The kinds take turns, so that any stretch is a fair mix."""
+        return [query for each in zip(*self.queries.values(), strict=False) for query in each]
 
     def sample(self, count):
-        """Positions of documents, the same in every run."""
-        return random.Random(0).sample(range(len(self.ids)), min(count, len(self.ids)))
+        """Positions of documents."""
+        return random.Random(self._seed).sample(range(len(self.ids)), min(count, len(self.ids)))
 
     def __str__(self):
-        return f"{self.name}: {len(self.ids):,} documents, {sum(map(len, self.texts)) / 1e6:.0f} MB"
+        megabytes = sum(len(text.encode(errors="replace")) for text in self.texts) / 1e6
+        return f"{len(self.ids):,} documents, {megabytes:.0f} MB, as {self.analysis.description}"
+
+    def _run_of_words(self, rng, kind):
+        """Consecutive words, so stop words are as common in queries as in the text."""
+        word = rf"\b[^\W\d_{CJK_LETTERS}]{{2,}}\b"
+        return " ".join(self._run(rng, word, _QUERY_WORDS[kind]))
+
+    def _run_of_letters(self, rng, kind):
+        return "".join(self._run(rng, f"[{CJK_LETTERS}]", _QUERY_LETTERS[kind]))
+
+    def _run(self, rng, unit, lengths):
+        length = rng.choice(lengths)
+        for _ in range(100_000):
+            if len(units := re.findall(unit, rng.choice(self.texts).lower())) >= length:
+                first = rng.randrange(len(units) - length + 1)
+                return units[first : first + length]
+        raise ValueError(f"{self.name} has too few documents as long as a query of {length}")
+
+    def _misspelt(self, rng):
+        """A record with one letter changed."""
+        while not (text := " ".join(_words(rng.choice(self.texts)))):
+            pass
+        at = rng.randrange(len(text))
+        return text[:at] + rng.choice("aeinorst") + text[at + 1 :]
 
 
-def unpacked_packages(cache):
-    """The packages' usr/share. They are downloaded, not installed."""
-    share, partial = cache / "packages/usr/share", cache / "downloading"
-    if not share.exists():
-        if not shutil.which("apt-get"):
-            sys.exit("the built-in corpora need Debian 12's apt-get; give a folder in BEIR layout")
-        partial.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["apt-get", "-qq", "download", *_PACKAGES], cwd=partial, check=True)
-        for archive in list(partial.glob("*.deb")):
-            subprocess.run(["dpkg-deb", "--extract", archive, partial], check=True)
-            archive.unlink()
-        partial.rename(cache / "packages")
-    return share
+def data_folder(name):
+    return Path(os.environ.get("TERMDEX_DATA", ""), name)
 
 
-def _manuals(share):
-    pages = [
-        *sorted(share.glob("doc/*/html/_sources/**/*.txt")),
-        *sorted(share.glob("perl/**/*.pod")),
-    ]
-    return [page.read_bytes().decode(errors="replace") for page in pages]
-
-
-def _passages(share):
-    """Dictionary entries and the manuals' paragraphs, of four words or more, shuffled."""
-    wholes = [(page, r"\n\s*\n") for page in _manuals(share)]
-    for name, boundary in _DICTIONARIES.items():
-        with gzip.open(
-            share / f"dictd/{name}.dict.dz", "rt", encoding="utf-8", errors="replace"
-        ) as file:
-            wholes.append((file.read(), boundary))
-    split = (part.split() for text, boundary in wholes for part in re.split(boundary, text))
-    passages = [" ".join(words) for words in split if len(words) > 3]
-    random.Random(0).shuffle(passages)
-    return passages
-
-
-BUILT_IN = {"passages": _passages, "manuals": _manuals}
-
-
-def built_in(name, cache, seed):
-    folder = cache / f"seed-{seed}" / name
-    if not (folder / "queries.jsonl").exists():
-        texts = BUILT_IN[name](unpacked_packages(cache))
-        folder.mkdir(parents=True, exist_ok=True)
-        _write(folder / "corpus.jsonl", "d", texts)
-        _write(folder / "queries.jsonl", "q", list(_drawn_queries(texts, random.Random(seed))))
-    return folder
-
-
-def _drawn_queries(texts, rng):
-    """Runs of consecutive words, so stop words are as common in queries as in the text."""
-    for lengths in _QUERY_WORDS.values():
-        for length in rng.choices(lengths, k=_QUERIES_A_KIND):
-            while len(words := re.findall(r"\b[a-z][a-z]+\b", rng.choice(texts).lower())) < length:
-                pass
-            first = rng.randrange(len(words) - length + 1)
-            yield " ".join(words[first : first + length])
-
-
-def _records(path):
+def read_records(path, first=None):
     with path.open(encoding="utf-8") as file:
-        return [json.loads(line) for line in file if line.strip()]
+        return [json.loads(line) for line in islice(file, first) if line.strip()]
 
 
-def _write(path, prefix, texts):
+def write_records(path, records):
     with path.open("w", encoding="utf-8") as file:
-        for number, text in enumerate(texts):
-            file.write(
-                json.dumps({"_id": f"{prefix}{number}", "text": text}, ensure_ascii=False) + "\n"
-            )
+        file.writelines(json.dumps(record) + "\n" for record in records)
+    return path
+
+
+def _words(text):
+    return re.findall(r"[^\W_]+", text.lower())

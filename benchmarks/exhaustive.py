@@ -10,13 +10,13 @@ class Exhaustive:
     def __init__(self, corpus, analyze):
         self.ids = corpus.ids
         self._vectorizer = TfidfVectorizer(analyzer=analyze, sublinear_tf=True)
-        self.matrix = self._vectorizer.fit_transform(corpus.texts)
-        self._by_term = self.matrix.T.tocsr()
+        self._by_term = self._vectorizer.fit_transform(corpus.texts).T.tocsr()
 
     def verify(self, hits, text, excluded=None, k=10):
         product = self._vectorizer.transform([text]) @ self._by_term
         scores = product.data.round(9)
-        best = np.flatnonzero(scores >= np.sort(scores)[-k - 1 :].min(initial=1))
+        least = np.partition(scores, -k - 1)[-k - 1] if len(scores) > k else 0
+        best = np.flatnonzero(scores >= least)
         ranked = sorted((-scores[at], self.ids[product.indices[at]]) for at in best)
         expected = [(name, -score) for score, name in ranked if name != excluded][:k]
         if [hit.id for hit in hits] != [name for name, _ in expected] or not np.allclose(

@@ -1,101 +1,97 @@
-"""One corpus's run: its built engines, the clock, and the rows of the table."""
+"""One corpus's run: its built engines, how often things are repeated, and the rows so far."""
 
 import gc
 import tempfile
 from functools import cached_property
 from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple
 
-import numpy as np
-
-from benchmarks.engines import Termdex
+from benchmarks.engines.termdex import Termdex
 from benchmarks.exhaustive import Exhaustive
+from benchmarks.rows import Row, table_line
+from benchmarks.timing import call_times, seconds_of, summary
 
-# A slow peer answers as many queries as fit in this time, and at least _FEWEST_CALLS.
-_SECONDS_A_ROUND = 4
+# Slow work gets fewer rounds: none begins once this much has gone on the same figure.
+_SECONDS_A_FIGURE = 2
+_SECONDS_A_BUILD = 12
+# A slow peer answers the queries that fit in the time for a figure, and at least these.
 _FEWEST_CALLS = 20
+_WARMING_SECONDS = 0.5
 
 
-class Latency(NamedTuple):
-    mean: float
-    p99: float
+class Unavailable(Exception):
+    """Something that a section needs is not on this machine."""
 
 
 class Run:
-    def __init__(self, corpus, scratch, rounds, postgres_url):
-        self.corpus, self.rounds, self.postgres_url = corpus, rounds, postgres_url
-        self._scratch = scratch
-        self._built = {}
-        gc.freeze()  # else every engine pays for collections that walk the corpus
+    def __init__(self, corpus, rounds, scratch, cache, postgres_url):
+        self.corpus, self.rounds, self.cache, self.rows = corpus, rounds, cache, []
+        self._scratch, self._postgres_url = scratch, postgres_url
+        self._built, self._settled = {}, set()
+
+    @property
+    def postgres_url(self):
+        if not self._postgres_url:
+            raise Unavailable("PostgreSQL is not installed")
+        return self._postgres_url
 
     def folder(self):
         return Path(tempfile.mkdtemp(dir=self._scratch))
 
+    def new(self, kind, documents=None):
+        """An engine for the caller to change and to discard."""
+        engine = kind(self.folder(), self.corpus.analysis)
+        engine.build(documents or self.corpus.documents)
+        engine.settle()
+        return engine
+
     def engine(self, kind):
         """An engine that holds the corpus. Sections share it, so they leave it unchanged."""
         if kind not in self._built:
-            self.build(kind)
+            self._built[kind] = self.new(kind)
+        elif kind not in self._settled:
+            self._built[kind].settle()
+        self._settled.add(kind)
         return self._built[kind]
 
-    def build(self, kind):
-        """Builds the engine afresh, and returns the seconds that took."""
-        self.discard(kind)
-        gc.collect()
-        start = perf_counter()
-        self._built[kind] = kind(self)
-        return perf_counter() - start
+    def build_times(self, *kinds, **options):
+        """Each engine and its best time. They take turns, so that a busy spell hits them alike."""
+        times = {kind: [] for kind in kinds}
+        for kind in kinds * self.rounds:
+            if sum(times[kind]) < _SECONDS_A_BUILD:
+                self.discard(kind)
+                engine = kind(self.folder(), self.corpus.analysis, **options)
+                gc.collect()
+                times[kind].append(seconds_of(engine.build, self.corpus.documents))
+                self._built[kind] = engine
+        return {self._built[kind]: min(times[kind]) for kind in kinds}
 
     def discard(self, *kinds):
-        for kind in self._built.keys() & kinds:
+        """These shared engines, or all."""
+        for kind in self._built.keys() & (kinds or self._built):
+            self._settled.discard(kind)
             self._built.pop(kind).discard()
 
-    def build_times(self, *kinds):
-        """Engines take turns, so that a busy spell on the machine hits them alike."""
-        rounds = [[self.build(kind) for kind in kinds] for _ in range(self.rounds)]
-        return dict(zip(kinds, np.min(rounds, axis=0), strict=True))
+    def repeated(self, measure):
+        """What each round of `measure` gives."""
+        deadline, results = perf_counter() + _SECONDS_A_FIGURE, [measure()]
+        while len(results) < self.rounds and perf_counter() < deadline:
+            results.append(measure())
+        return results
 
     def seconds(self, work):
-        return self.latency(lambda _: work(), [None]).mean
+        return min(self.repeated(lambda: seconds_of(work)))
 
     def latency(self, call, inputs):
-        """Of the best round. The first also warms the engine."""
-        return min(timed_calls(call, inputs) for _ in range(self.rounds + 1))
+        """Of the best round, after some calls that warm the engine."""
+        call_times(call, inputs, _WARMING_SECONDS)
+        rounds = self.repeated(lambda: call_times(call, inputs, _SECONDS_A_FIGURE, _FEWEST_CALLS))
+        return min(map(summary, rounds))
 
     @cached_property
     def exhaustive(self):
         return Exhaustive(self.corpus, self.engine(Termdex).index.analyze)
 
-    def row(self, work, ours, peers, unit="s"):
-        """The ratio is the peer's figure over ours: above 1, termdex is ahead."""
-        for position, (peer, theirs) in enumerate(peers.items() or [("", None)]):
-            first = f"{work} | {_shown(ours, unit)}" if position == 0 else " | "
-            rest = (
-                f"{peer} {_shown(theirs, unit)} | {_mean(theirs) / _mean(ours):.2f}x"
-                if peer
-                else " | "
-            )
-            print(f"| {first} | {rest} |", flush=True)
-
-
-def timed_calls(call, inputs, limit=_SECONDS_A_ROUND):
-    times, deadline = [], perf_counter() + limit
-    for each in inputs:
-        start = perf_counter()
-        call(each)
-        times.append((end := perf_counter()) - start)
-        if end > deadline and len(times) >= _FEWEST_CALLS:
-            break
-    return Latency(np.mean(times), np.percentile(times, 99))
-
-
-def _mean(figure):
-    return figure.mean if isinstance(figure, Latency) else figure
-
-
-def _shown(figure, unit):
-    if isinstance(figure, Latency):
-        return f"{_shown(figure.mean, unit)} (p99 {_shown(figure.p99, unit)})"
-    if unit == "s" and figure < 1:
-        figure, unit = figure * 1000, "ms"
-    return f"{float(f'{figure:.3g}'):,g} {unit}"
+    def row(self, work, ours, peers=None, **options):
+        self.rows.append(Row(work, ours, peers or {}, **options))
+        print(table_line(self.rows[-1].cells()), flush=True)

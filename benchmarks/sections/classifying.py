@@ -1,25 +1,20 @@
 """Learning from the index and labelling new documents, against a pipeline from raw text."""
 
-import json
-import os
-from pathlib import Path
-
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+from benchmarks.corpora import data_folder, read_records
+from benchmarks.run import Unavailable
 from engine import Document, Index
 
 _COPIES = 10
 
 
 def classifying(run):
-    """On bbc-news from $TERMDEX_DATA. It goes with `manuals`, so that a whole run has it once."""
-    folder = Path(os.environ.get("TERMDEX_DATA", ""), "bbc-news")
-    if run.corpus.name != "manuals":
-        return
-    if not folder.is_dir():
-        return print("| `classify` | not run: $TERMDEX_DATA has no bbc-news | | |")
+    """On bbc-news, whatever the run's corpus is."""
+    if not (folder := data_folder("bbc-news")).is_dir():
+        raise Unavailable("$TERMDEX_DATA has no bbc-news")
     # termdex fits exact copies as one weighted row, so distinct ones are timed too.
     for kind, ending in (("exact", ""), ("distinct", " copy{}")):
         _compare(
@@ -44,7 +39,7 @@ def _compare(run, kind, train, test):
 
 
 def _copies(path, ending):
-    records = list(map(json.loads, path.read_bytes().splitlines()))
+    records = read_records(path)
     return [
         Document(
             f"{record['id']}/{copy}",

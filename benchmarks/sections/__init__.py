@@ -1,0 +1,1 @@
+"""The parts of the benchmark. Each takes a Run, and adds rows to it."""
