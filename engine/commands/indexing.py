@@ -1,6 +1,5 @@
 """index."""
 
-from collections import Counter
 from dataclasses import fields
 from typing import Annotated, Any
 
@@ -10,9 +9,10 @@ from engine.commands import output, settings
 from engine.commands.options import Db, Json, Schema, open_index
 from engine.commands.progress import ClusterAddress, ProgressBar
 from engine.results import Changes
-from engine.sources.report import IndexReport
+from engine.sources.report import IndexReport, Problem
 
 _PROBLEMS_SHOWN = 20
+_ALIKE_SHOWN = 3
 _FOLDERS, _RECORDS = "Folders", "Records"
 
 
@@ -130,17 +130,22 @@ def index(
 
 
 def note_problems(report: IndexReport) -> None:
-    for kind, listed in (
-        ("note", report.notes),
-        ("skipped", report.skipped),
-        ("failed", report.failed),
-    ):
-        # The rarest reasons first, so that a thousand images hide no scan.
-        reasons = Counter(problem.reason for problem in listed)
-        for source, reason in sorted(listed, key=lambda p: reasons[p.reason])[:_PROBLEMS_SHOWN]:
-            output.note(f"{kind}: {output.short_id(source)}: {reason}")
-        if len(listed) > _PROBLEMS_SHOWN:
-            output.note(f"{kind}: {len(listed) - _PROBLEMS_SHOWN:,} more")
+    _note("note", report.notes, _ALIKE_SHOWN)
+    _note("skipped", report.skipped, _ALIKE_SHOWN)
+    _note("failed", report.failed, _PROBLEMS_SHOWN)
+
+
+def _note(kind: str, problems: list[Problem], most_alike: int) -> None:
+    by_reason: dict[str, list[Problem]] = {}
+    for problem in problems:
+        by_reason.setdefault(problem.reason, []).append(problem)
+    # The rarest reasons first, so that a thousand images hide no scan.
+    groups = sorted(by_reason.values(), key=len)
+    shown = [problem for alike in groups for problem in alike[:most_alike]][:_PROBLEMS_SHOWN]
+    for source, reason in shown:
+        output.note(f"{kind}: {output.short_id(source)}: {reason}")
+    if len(problems) > len(shown):
+        output.note(f"{kind}: {len(problems) - len(shown):,} more")
 
 
 def _print_report(report: IndexReport, as_json: bool) -> None:

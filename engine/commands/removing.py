@@ -1,5 +1,6 @@
 """remove."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -7,6 +8,8 @@ import typer
 from engine.commands import output
 from engine.commands.options import Db, Json, Schema, open_index
 from engine.errors import DocumentNotFoundError
+
+_FOLDER_CURE = "`termdex index FOLDER --exclude '*' --prune` removes a folder's documents"
 
 
 def remove(
@@ -28,6 +31,7 @@ def remove(
         output.say(f"Removed {output.counted(removed, 'document')}.")
     missing = [given for given, stored in found.items() if stored is None]
     for given in missing:
-        output.note(f"termdex: {DocumentNotFoundError(given)}")
+        cure = f"; {_FOLDER_CURE}" if os.path.isdir(given) else ""  # noqa: PTH112
+        output.note(f"termdex: {DocumentNotFoundError(given)}{cure}")
     if missing:
         raise typer.Exit(1)

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 STANDARD_INPUT = "-"
+UNKNOWN_KIND = "not a kind of file that termdex reads"
 
 
 class Kind(NamedTuple):
@@ -43,6 +44,8 @@ _SUFFIXES = {
     Kind("Parquet", "parquet.read", "records"): "parquet",
 }
 _BY_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+# Where programs keep their keys and passwords, and pictures.
+_NOT_SOURCE_CODE = {"env", "pem", "svg", "eps", "ps"}
 
 
 def is_gzip(path: str) -> bool:
@@ -53,6 +56,8 @@ def kind_of(path: str) -> Kind | None:
     if path == STANDARD_INPUT:
         return JSON_LINES
     name = path.rpartition(os.sep)[2].lower().removesuffix(".gz")
+    if name.endswith((".rst.txt", ".md.txt")):  # as Sphinx publishes its sources
+        name = name.removesuffix(".txt")
     stem, _, suffix = name.rpartition(".")
     if stem and suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
@@ -66,5 +71,4 @@ def _source_code_suffixes() -> frozenset[str]:
     from pygments.lexers import get_all_lexers
 
     patterns = (pattern for lexer in get_all_lexers(plugins=False) for pattern in lexer[2])
-    # The last are where programs keep their keys and passwords.
-    return frozenset(each[2:].lower() for each in patterns if each[:2] == "*.") - {"env", "pem"}
+    return frozenset(each[2:].lower() for each in patterns if each[:2] == "*.") - _NOT_SOURCE_CODE

@@ -4,10 +4,11 @@ import os
 import stat
 from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
+from pathlib import Path
 from typing import NamedTuple
 
 from engine.sources.ignoring import Globs, Ignored
-from engine.sources.kinds import JSON_LINES, MAYBE_TEXT, STANDARD_INPUT, Kind, kind_of
+from engine.sources.kinds import JSON_LINES, MAYBE_TEXT, STANDARD_INPUT, UNKNOWN_KIND, Kind, kind_of
 from engine.sources.report import IndexReport, Problem
 
 
@@ -92,6 +93,7 @@ class Walk:
                         self.left_out.add(path)
                     elif is_folder:
                         inner.append((path, ignored))
+                        self._note_copies(entry)
                     else:
                         self._consider(entry, root)
                 except OSError as error:
@@ -111,7 +113,14 @@ class Walk:
             elif kind is not MAYBE_TEXT or not self._is_database(path):
                 self._add(path, kind, entry.stat(), walked=True)
         elif not self._is_database(path):
-            self._skip(path, "not a kind of file that termdex reads")
+            self._skip(path, UNKNOWN_KIND)
+
+    def _note_copies(self, folder: os.DirEntry[str]) -> None:
+        """A site that Sphinx built holds each page twice, so every hit would come twice."""
+        site = Path(folder.path).parent if folder.name == "_sources" else None
+        if site and not self._include and (site / "searchindex.js").exists():
+            reason = "it repeats the site's pages; --include '*.html' indexes only those"
+            self._report.notes.append(Problem(folder.path, reason))
 
     def _add(self, path: str, kind: Kind, status: os.stat_result, *, walked: bool) -> None:
         times = status.st_mtime_ns, status.st_ctime_ns

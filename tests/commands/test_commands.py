@@ -132,3 +132,14 @@ def test_commands_load_only_what_they_need(termdex_process, tmp_path):
 def test_a_query_may_start_with_an_excluded_word(termdex, notes):
     hits = termdex("search", "-green", "-usr", "tea", "--json").json["hits"]
     assert [Path(hit["id"]).name for hit in hits] == ["black.txt"]
+
+
+def test_a_built_site_is_reported_briefly_and_can_be_removed_as_advised(termdex, tmp_path):
+    site = tmp_path / "site"
+    (site / "_sources").mkdir(parents=True)
+    for name in ("a.html", "searchindex.js", "_sources/a.rst.txt", *(f"{n}.svg" for n in range(9))):
+        (site / name).write_text("tea")
+    ran = termdex("index", site)
+    assert ran.err.count(".svg") == 3 and "skipped: 6 more" in ran.err and "--include" in ran.err
+    assert "--exclude '*' --prune" in termdex("remove", site).err
+    assert termdex("index", site, "--exclude", "*", "--prune", "--json").json["removed"] == 3

@@ -67,6 +67,25 @@ def test_markdown(tmp_path, matter):
     assert sections(document) == [("#green-tea", "#"), ("#more", "More"), ("#more-1", "##")]
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "title"),
+    [
+        (
+            "a.md",
+            "<!-- x -->\n\n# The *green* [`tea`](x.md) ![ci](y) &amp; c\n",
+            "The green tea & c",
+        ),
+        ("a.md", "## Tea\nwords\n# Coffee", "Tea"),
+        ("a.md", "words\n\n## Usage", ""),
+        ("a.md", "```\n# a comment\n```", ""),
+        ("a.rst.txt", ".. _os:\n\n:mod:`os` and ``sys``\n" + "=" * 30, "os and sys"),
+        ("a.html", "<title> </title><h1>Green <b>tea</b></h1>", "Green tea"),
+    ],
+)
+def test_a_top_heading_stands_in_for_the_title(tmp_path, name, text, title):
+    assert read(tmp_path / name, text).sound[0].title == title
+
+
 def test_what_only_looks_like_front_matter_stays_text(tmp_path):
     multiplying = "".join(f"k{n + 1}: &k{n + 1} [*k{n}, *k{n}]\n" for n in range(60))
     for matter in ("just a line\n", "title: a: b: [\n", f"k0: &k0 x\n{multiplying}"):

@@ -44,7 +44,7 @@ def read(source: Source) -> Document:
 
 
 def add_page(prose: Prose, markup: str, address: str | None = "") -> str:
-    """Returns the title. Labels are the `address` and an anchor, or empty if it is None."""
+    """Returns the title, else the top heading. Labels are `address` and an anchor, or empty."""
     _require_shallow(markup)
     page = LexborHTMLParser(_CLOSED_AT_ONCE.sub("", markup).replace("\0", " "))
     title = ""
@@ -57,6 +57,8 @@ def add_page(prose: Prose, markup: str, address: str | None = "") -> str:
     for node in reversed(body.css(_NAVIGATION)):
         if node.tag == "a" or not node.css_first(_CONTENT):
             node.remove(recursive=False)
+    if not title.strip() and (heading := body.css_first("h1")):
+        title = heading.text()
     for node in body.css("pre"):
         for line_break in node.css("br"):
             line_break.replace_with("\n")

@@ -1,4 +1,4 @@
-"""Markdown: front matter is the title and metadata, and headings are sections."""
+"""Markdown: front matter is metadata, headings are sections, and either gives the title."""
 
 import re
 import tomllib
@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from engine.documents import Document, Section
 from engine.errors import InputError
@@ -19,6 +20,7 @@ _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$\n
 # Aliases of aliases multiply: a hundred of them can stand for more than any memory holds.
 _MAX_ALIASES = 25
 _BLOCKS = MarkdownIt().disable("inline")
+_INLINE = MarkdownIt()
 _NOT_IN_ANCHOR = re.compile(r"\]\([^)]*\)|[^\w\- ]")
 
 
@@ -35,7 +37,9 @@ def read(source: Source) -> Document:
             title = next((name for name in fields if name.lower() == "title"), None)
             document.title = as_text(fields.pop(title, None))
             document.text, document.metadata = document.text[found.end() :], fields
-    document.sections = _headings(document.text)
+    blocks = _blocks(document.text)
+    document.sections = _sections(blocks, document.text)
+    document.title = document.title or _title(blocks)
     return document
 
 
@@ -47,13 +51,26 @@ def _yaml(text: str) -> Any:
     return yaml.safe_load(text)
 
 
-def _headings(text: str) -> tuple[Section, ...]:
+def _blocks(text: str) -> list[Token]:
+    """Parsing is slow, and is spared a text that can have no heading."""
+    return _BLOCKS.parse(text) if "#" in text or "\n=" in text or "\n--" in text else []
+
+
+def _title(blocks: list[Token]) -> str:
+    """The first heading, if it is of the top level or nothing stands before it."""
+    at = next((at for at, token in enumerate(blocks) if token.type == "heading_open"), None)
+    if at is None or (at and blocks[at].tag != "h1"):
+        return ""
+    (line,) = _INLINE.parseInline(blocks[at + 1].content.replace("\n", " "))
+    shown = (part for part in line.children or () if part.type in ("text", "code_inline"))
+    return " ".join("".join(part.content for part in shown).split())
+
+
+def _sections(blocks: list[Token], text: str) -> tuple[Section, ...]:
     """With the anchors that GitHub gives them."""
-    if "#" not in text and "\n=" not in text and "\n--" not in text:
-        return ()
     starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     sections, seen = [], Counter[str]()
-    for token, following in pairwise(_BLOCKS.parse(text)):
+    for token, following in pairwise(blocks):
         if token.type == "heading_open" and token.map:
             name = _NOT_IN_ANCHOR.sub("", following.content.lower()).replace(" ", "-")
             anchor = f"#{name}-{seen[name]}" if seen[name] else f"#{name}"
