@@ -14,9 +14,9 @@ from engine.collection import Store
 from engine.documents import storable_id
 from engine.errors import InputError
 from engine.indexing.wholes import whole_documents
+from engine.sources.chunk import Origin
 from engine.sources.exported import to_record
 from engine.sources.kinds import is_gzip
-from engine.sources.source import Origin
 from engine.storage import sources
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False)

@@ -14,9 +14,9 @@ from engine.indexing.batch import Batch, groups
 from engine.indexing.writer import Writer, writing
 from engine.ingest.ownership import Ownership, Places, Reading
 from engine.ingest.plan import Plan, Progress, Request
+from engine.sources.chunk import Chunk
 from engine.sources.extraction import extract
 from engine.sources.report import IndexReport, Problem
-from engine.sources.source import Chunk
 from engine.sources.walking import SourceFile
 from engine.storage import sources
 from engine.storage.sources import StoredSource

@@ -5,7 +5,7 @@ from typing import Any
 from engine.documents import Document, storable
 from engine.errors import InputError
 from engine.sources import limits
-from engine.sources.source import Origin
+from engine.sources.chunk import Origin
 from engine.sources.values import as_json
 
 #: Tells an export, whose metadata is nested so that any key is safe, from other records.

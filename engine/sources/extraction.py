@@ -8,10 +8,10 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 
+from engine.sources.chunk import Chunk
 from engine.sources.kinds import is_gzip
 from engine.sources.options import ReadOptions
 from engine.sources.reading import read_file
-from engine.sources.source import Chunk
 from engine.sources.walking import SourceFile
 
 #: Starting the processes takes about a quarter of this.

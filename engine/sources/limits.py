@@ -21,9 +21,9 @@ def require_short(characters: int) -> None:
         raise InputError(f"its text is over the limit of {MAX_TEXT_CHARACTERS:,} characters")
 
 
-def require_small(size: int) -> None:
+def require_small(size: int, what: str = "it") -> None:
     if size > MAX_WHOLE_BYTES:
-        raise InputError(f"it is over the limit of {MAX_WHOLE_BYTES // 10**6} MB for one piece")
+        raise InputError(f"{what} is over the limit of {MAX_WHOLE_BYTES // 10**6} MB")
 
 
 def most_unpacked(packed: int) -> int:
@@ -31,8 +31,5 @@ def most_unpacked(packed: int) -> int:
 
 
 def require_modest_unpacking(packed: int, unpacked: int) -> None:
-    if unpacked > most_unpacked(packed):
-        raise InputError(
-            f"it unpacks past the limit of {MAX_UNPACKED_BYTES // 10**6} MB"
-            f" and {MAX_UNPACKED_RATIO} times its size"
-        )
+    if unpacked > (most := most_unpacked(packed)):
+        raise InputError(f"it unpacks past the limit of {most // 10**6:,} MB")

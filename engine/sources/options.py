@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from engine.errors import InputError
+from engine.sources import encodings
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +17,5 @@ class ReadOptions:
     encoding: str | None = None
 
     def __post_init__(self) -> None:
-        try:
-            "a".encode(self.encoding or "utf-8")
-        except LookupError:
-            raise InputError(f"{self.encoding!r} is not an encoding; one is cp1252") from None
+        if self.encoding and not encodings.is_known(self.encoding):
+            raise InputError(f"{self.encoding!r} is not an encoding; one is cp1252")

@@ -1,24 +1,34 @@
 """Reading a file according to its kind."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from importlib import import_module
 from typing import Any
 
 from engine.documents import Document
 from engine.errors import InputError, MissingExtraError, TermdexError
 from engine.sources import limits, records, tables
+from engine.sources.chunk import Chunk
 from engine.sources.kinds import MAYBE_TEXT, STANDARD_INPUT, Kind, kind_of
 from engine.sources.options import ReadOptions
 from engine.sources.prose import Prose
-from engine.sources.source import Chunk, NothingToIndexError, Source, open_source
+from engine.sources.source import NothingToIndexError, Source, open_bytes, open_source
 from engine.sources.values import as_text, outline
 
 
 def read_file(path: str, options: ReadOptions) -> Iterator[Chunk]:
     """All of a file, a megabyte or so at a time. What goes wrong is in the chunks, not raised."""
-    kind = kind_of(path) or MAYBE_TEXT
+    return _chunks(open_source(path, options), kind_of(path) or MAYBE_TEXT)
+
+
+def read_bytes(name: str, data: bytes) -> Iterator[Chunk]:
+    """As read_file, for a file that is in memory. The name tells its kind, and is never opened."""
+    return _chunks(open_bytes(name, data), kind_of(name) or MAYBE_TEXT)
+
+
+def _chunks(opening: AbstractContextManager[Source], kind: Kind) -> Iterator[Chunk]:
     try:
-        with open_source(path, options) as source:
+        with opening as source:
             for chunk in read_source(source, kind):
                 chunk.notes, source.notes = source.notes, []
                 chunk.progress = source.file.tell() / max(source.size, 1)

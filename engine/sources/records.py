@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from engine.documents import MAX_TEXT_CHARACTERS, Document
 from engine.errors import InputError
 from engine.sources import exported, limits
+from engine.sources.chunk import Chunk
 from engine.sources.kinds import STANDARD_INPUT
 from engine.sources.options import ReadOptions
-from engine.sources.source import Chunk, Source
+from engine.sources.source import Source
 from engine.sources.values import as_json, as_text, strings
 
 _ID_FIELDS = ("id", "_id")

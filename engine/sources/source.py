@@ -1,4 +1,4 @@
-"""An open file as bytes, text or lines, and what a reader makes of it."""
+"""An open file as bytes, text or lines."""
 
 import gzip
 import io
@@ -10,62 +10,20 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import IO, NamedTuple, cast
+from typing import IO, cast
 
-from engine.documents import Document, storable
 from engine.errors import InputError
-from engine.sources import limits
+from engine.sources import encodings, limits
 from engine.sources.kinds import STANDARD_INPUT, is_gzip
 from engine.sources.options import ReadOptions
-from engine.sources.report import IndexReport, Problem, place_in
 
 _BLOCK = 1 << 20
-# Legacy text that first appears beyond this is an error that names --encoding.
-_SAMPLE_BYTES = 16 << 20
-# The commonest legacy encoding wins close calls: "crème" would otherwise be read as "crčme".
-_PRIORS: dict[str | None, float] = {"Windows-1252": 1.5}
+# A line that runs on for longer is measured before it is held in memory.
+_LONG_LINE = 32 << 20
 
 
 class NothingToIndexError(InputError):
     """The file is sound and holds no text. It is skipped, which is no failure."""
-
-
-class Origin(NamedTuple):
-    """The file from which an exported document was first read."""
-
-    path: str
-    modified: int | None
-
-
-@dataclass(slots=True)
-class Chunk:
-    """Some of what was read from one file."""
-
-    documents: list[Document] = field(default_factory=list)
-    #: The line or row of each document, for messages; 0 stands for the whole file.
-    lines: list[int] = field(default_factory=list)
-    #: Lines that gave no document, with the reason.
-    failures: list[tuple[int, str]] = field(default_factory=list)
-    #: By position in `documents`.
-    origins: dict[int, Origin] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    skipped: str | None = None
-    #: How much of the file has been read, from 0 to 1.
-    progress: float = 0.0
-
-    def usable(self, path: str, report: IndexReport) -> list[tuple[str, Document]]:
-        """Each storable document, after its place. The rest of the chunk goes to the report."""
-        found, failures = [], list(self.failures)
-        for line, document in zip(self.lines, self.documents, strict=True):
-            try:
-                found.append((place_in(path, line), storable(document)))
-            except InputError as error:
-                failures.append((line, str(error)))
-        report.failed += [Problem(place_in(path, line), reason) for line, reason in failures]
-        report.notes += [Problem(path, note) for note in self.notes]
-        if self.skipped:
-            report.skipped.append(Problem(path, self.skipped))
-        return found
 
 
 @dataclass
@@ -92,15 +50,13 @@ class Source:
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     def line_blocks(self) -> Iterator[str]:
-        """Whole lines, about a megabyte at a time, without the last one's ending."""
+        """Whole lines, about a megabyte at a time, with every line ending as \\n."""
         encoding = self._encoding  # finding it moves the file's position
         self.file.seek(0)
         text = io.TextIOWrapper(self.file, encoding, self._errors)
         try:
             while block := text.read(_BLOCK):
-                rest = text.readline(limits.MAX_WHOLE_BYTES + 1)
-                limits.require_small(len(rest))
-                yield (block + rest).removesuffix("\n")
+                yield block + _rest_of_line(text)
         finally:
             if not self.file.closed:
                 text.detach()
@@ -118,22 +74,14 @@ class Source:
 
     @cached_property
     def _encoding(self) -> str:
-        import chardet
-
         self.file.seek(0)
-        sample = self.file.read(_SAMPLE_BYTES + 1)
-        era = chardet.EncodingEra.MODERN_WEB
-        guesses = chardet.detect_all(
-            sample, ignore_threshold=True, encoding_era=era, max_bytes=_SAMPLE_BYTES
-        )
-        name = max(guesses, key=lambda g: g["confidence"] * _PRIORS.get(g["encoding"], 1))[
-            "encoding"
-        ]
-        if name and name.lower().startswith("utf"):
-            return name
-        if name is None or name == "ascii" or self.options.encoding:
-            return self.options.encoding or "utf-8"
-        self.notes.append(f"not UTF-8, so read as {name}; --encoding names another")
+        sample = self.file.read(encodings.SAMPLE_BYTES + 1)  # one more shows that it was cut
+        name, is_guess = encodings.detect(sample, self.options.encoding)
+        if is_guess:
+            self.notes.append(
+                f"read as {name}, which is a guess; --encoding names another,"
+                " and --encoding utf-8 passes over stray bytes"
+            )
         return name
 
 
@@ -155,3 +103,24 @@ def open_source(path: str, options: ReadOptions) -> Iterator[Source]:
             limits.require_modest_unpacking(packed, size)
             file.seek(0)
         yield Source(path, file, size, options)
+
+
+@contextmanager
+def open_bytes(name: str, data: bytes) -> Iterator[Source]:
+    """They are unpacked in memory, so their size earns them no higher limit."""
+    if is_gzip(name):
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.MAX_UNPACKED_BYTES + 1)
+        limits.require_modest_unpacking(0, len(data))
+    yield Source.of(name, data, ReadOptions())
+
+
+def _rest_of_line(text: IO[str]) -> str:
+    rest = text.readline(_LONG_LINE)
+    if len(rest) < _LONG_LINE or rest.endswith("\n"):
+        return rest
+    position, length = text.tell(), len(rest)
+    while (piece := text.readline(_BLOCK)) and not piece.endswith("\n"):
+        length += len(piece)
+        limits.require_small(length, "a line of it")
+    text.seek(position)
+    return rest + text.readline()

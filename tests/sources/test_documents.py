@@ -39,10 +39,13 @@ def test_valid_utf8_is_never_misread(tmp_path, text):
     assert read(tmp_path / "a.txt", text).sound[0].text == text
 
 
-def test_a_stray_byte_is_noted_and_naming_the_encoding_passes_over_it(tmp_path):
-    saved = b"\xe9 " + TEXT.encode()
-    assert "--encoding" in read(tmp_path / "a.txt", saved).notes[0]
-    assert read(tmp_path / "a.txt", saved, encoding="utf-8").sound[0].text == f"\ufffd {TEXT}"
+@pytest.mark.parametrize(
+    "saved", [b"\xe9 " + TEXT.encode(), "left\0right né".encode()], ids=range(2)
+)
+def test_doubtful_utf8_is_noted_and_naming_the_encoding_settles_it(tmp_path, saved):
+    assert "--encoding utf-8" in read(tmp_path / "a.txt", saved).notes[0]
+    got = read(tmp_path / "a.txt", saved, encoding="utf-8")
+    assert (got.sound[0].text, got.notes) == (saved.decode(errors="replace"), [])
 
 
 def test_a_legacy_encoding_is_noticed_far_into_a_file(tmp_path):
@@ -160,6 +163,15 @@ def test_mail_with_attachments(tmp_path):
     assert document.content == "Café\ncrème\n\nthe invoice"
     assert document.metadata["date"] == "2024-05-01T10:00:00+00:00"
     assert "'b.pdf' is left out" in got.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("declared", "saved"),
+    [("cp850", "cp850"), ("latin-1", "utf-8"), ("utf-8", "cp1252"), ("unknown-8bit", "utf-8")],
+)
+def test_mail_is_read_whether_or_not_it_declares_the_truth(tmp_path, declared, saved):
+    message = f"Content-Type: text/plain; charset={declared}\n\nThe café served crème."
+    assert read(tmp_path / "a.eml", message.encode(saved)).sound[0].text == "The café served crème."
 
 
 def test_a_mailbox(tmp_path):

@@ -4,6 +4,7 @@ import datetime
 import decimal
 import gzip
 import json
+import tracemalloc
 
 import openpyxl
 import pyarrow
@@ -13,9 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import Document
-from engine.sources import limits, records
+from engine.sources import encodings, limits, records, source
 from engine.sources.options import ReadOptions
 from engine.sources.source import Source
+from tests.samples import write_json_lines
 from tests.sources.samples import read
 
 ROWS = [
@@ -169,6 +171,22 @@ def test_deep_nesting_is_refused(tmp_path, depth):
     assert read(tmp_path / "t.json", deep).failures == [(0, limits.TOO_DEEP)]
 
 
+def test_a_line_past_the_limit_is_refused_without_being_held(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "_BLOCK", 1000)
+    monkeypatch.setattr(source, "_LONG_LINE", 5000)
+    monkeypatch.setattr(encodings, "SAMPLE_BYTES", 1000)
+    monkeypatch.setattr(limits, "MAX_WHOLE_BYTES", 4_000_000)
+    texts = ["é" * 20_000, "short", "x" * 5_000_000]
+    path = write_json_lines(tmp_path / "t.jsonl", [{"text": text} for text in texts])
+    read(tmp_path / "imports.jsonl", "{}")
+    tracemalloc.start()
+    got = read(path)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert got.documents[0].text == texts[0] and "a line of it is over" in got.failures[0][1]
+    assert peak < 2_000_000
+
+
 @given(
     st.lists(st.sampled_from(["id", "_id", "Text", "body", "title", "year"]), unique=True),
     st.lists(st.lists(st.sampled_from(["", "a", "b", "c", 1, None, [1]]), min_size=6), min_size=1),
@@ -178,5 +196,5 @@ def test_the_fast_way_agrees_with_the_general_one(names, rows):
         values = [dict(zip(names, row, strict=False)) for row in rows]
         return records.Records(values, list(range(len(rows))))
 
-    source = Source.of("/a.jsonl", b"", ReadOptions())
-    assert list(records.to_chunks([block()], source)) == [records._one_by_one(block(), source, 1)]
+    file = Source.of("/a.jsonl", b"", ReadOptions())
+    assert list(records.to_chunks([block()], file)) == [records._one_by_one(block(), file, 1)]

@@ -31,7 +31,9 @@ def read(source: Source) -> Iterator[Table]:
 
 
 def _lines(source: Source) -> Iterator[str]:
-    return chain.from_iterable(block.split("\n") for block in source.line_blocks())
+    return chain.from_iterable(
+        block.removesuffix("\n").split("\n") for block in source.line_blocks()
+    )
 
 
 def _rows(lines: Iterable[str], separator: str, quoted: bool = True) -> Iterator[Row]:

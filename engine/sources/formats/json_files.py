@@ -65,7 +65,7 @@ def read_notebook(source: Source) -> Document:
 def _lines(source: Source) -> Iterator[Records]:
     first = 1
     for block in source.line_blocks():
-        lines = range(first, first + block.count("\n") + 1)
+        lines = range(first, first + block.count("\n") + (block[-1] != "\n"))
         yield _all_sound(block, lines) or _line_by_line(block.split("\n"), first)
         first = lines.stop
 

@@ -11,13 +11,14 @@ from functools import partial
 from typing import cast
 
 from engine.documents import Document
-from engine.sources import limits
+from engine.sources import encodings, limits
+from engine.sources.chunk import Chunk
 from engine.sources.formats.html import add_page
 from engine.sources.kinds import kind_of
 from engine.sources.options import ReadOptions
 from engine.sources.prose import Prose
 from engine.sources.reading import read_source, reason_for
-from engine.sources.source import Chunk, Source
+from engine.sources.source import Source
 
 # With the time, so that a sentence that begins with the word starts no message.
 _SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From \S* .*\d:\d\d|From \S*\s*$")
@@ -25,6 +26,8 @@ _ESCAPED = re.compile(rb"^>(>*From )", re.MULTILINE)
 # Every header is plain text: the parsers of addresses are slow, and fail on much real mail.
 _HEADERS = email.policy.default.header_factory
 _UNSTRUCTURED = "x-unstructured"
+# Programs declare these whatever the text is in.
+_DECLARED_BY_DEFAULT = ("us-ascii", "utf-8")
 
 
 def read_message(source: Source) -> Document:
@@ -50,7 +53,7 @@ def _messages(source: Source) -> Iterator[tuple[int, bytes]]:
             start, message = number, bytearray()
         else:
             message += line
-            limits.require_small(len(message))
+            limits.require_small(len(message), "a message in it")
     if message.strip():
         yield start, _ESCAPED.sub(rb"\1", message)
 
@@ -93,10 +96,13 @@ def _leaves(message: Message) -> Iterator[Message]:
 
 
 def _text(content: bytes, part: Message, source: Source) -> str:
-    try:
-        return content.decode(part.get_content_charset() or "ascii").replace("\r\n", "\n")
-    except (LookupError, UnicodeError):  # the declared encoding is often wrong
-        return Source.of(source.path, content, source.options).text()
+    options, declared = source.options, part.get_content_charset()
+    if declared and declared not in _DECLARED_BY_DEFAULT and encodings.is_known(declared):
+        options = ReadOptions(encoding=declared)
+    body = Source.of(source.path, content, options)
+    text = body.text()
+    source.notes += body.notes
+    return text
 
 
 def _add_attachment(prose: Prose, name: str, content: bytes, source: Source) -> None:
