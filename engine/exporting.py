@@ -1,27 +1,36 @@
-"""Writing a collection as JSON Lines."""
+"""All of a collection's documents: as objects, or as JSON Lines."""
 
 import gzip
-import json
 import os
 import re
 import tempfile
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, cast
 
+import msgspec
+
 from engine.collection import Store
-from engine.documents import storable_id
+from engine.documents import Document, storable_id
 from engine.errors import InputError
 from engine.indexing.wholes import whole_documents
 from engine.sources.chunk import Origin
 from engine.sources.exported import to_record
 from engine.sources.kinds import is_gzip
 from engine.storage import sources
+from engine.storage.documents import StoredDocument
 
-_ENCODER = json.JSONEncoder(ensure_ascii=False)
+_ENCODER = msgspec.json.Encoder()
 # JSON allows these as they are, but they end a line for some readers, or command a terminal.
-_UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
+# A pattern that starts with one fixed byte is searched for many times as fast.
+_UNSAFE = [re.compile(each) for each in (b"\x7f", b"\xc2[\x80-\x9f]", b"\xe2\x80[\xa8\xa9]")]
+
+
+def documents(store: Store) -> Iterator[Document]:
+    with store.reading(any_analyzer=True) as collection:
+        for page in whole_documents(collection) if collection else ():
+            yield from map(StoredDocument.to_document, page)
 
 
 def write(store: Store, file: IO[bytes], ids: Container[str] | None) -> int:
@@ -35,10 +44,9 @@ def write(store: Store, file: IO[bytes], ids: Container[str] | None) -> int:
             for each in sources.everything(collection.transaction)
         }
         for page in whole_documents(collection):
-            chosen = [row for row in page if ids is None or row.id in ids]
-            records = (to_record(row.to_document(), origins.get(row.source)) for row in chosen)
-            lines = "".join(_ENCODER.encode(record) + "\n" for record in records)
-            file.write(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", lines).encode())
+            chosen = page if ids is None else [row for row in page if row.id in ids]
+            records = [to_record(row.to_document(), origins.get(row.source)) for row in chosen]
+            file.write(_escaped(_ENCODER.encode_lines(records)))
             count += len(chosen)
     file.flush()
     return count
@@ -72,3 +80,9 @@ def _is_source(store: Store, path: str) -> bool:
     with store.reading() as collection:
         known = collection and sources.with_paths(collection.transaction, [storable_id(path)])
     return bool(known and known[0].documents and Path(path).exists())
+
+
+def _escaped(lines: bytes) -> bytes:
+    for pattern in _UNSAFE:
+        lines = pattern.sub(lambda found: b"\\u%04x" % ord(found[0].decode()), lines)
+    return lines

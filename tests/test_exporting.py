@@ -3,7 +3,9 @@ import json
 import pytest
 from scipy import sparse
 
-from engine import Document, InputError, Section
+from engine import Document, Index, InputError, Section
+from engine.storage import documents
+from tests.samples import write_json_lines
 
 AWKWARD = [
     Document("a", "green tea\n\nblack\u2028tea \x9b", "T", {"id": 1, "text": [], "_termdex": {}}),
@@ -59,3 +61,32 @@ def test_the_database_is_not_overwritten(sqlite_place):
     index.add(AWKWARD)
     with pytest.raises(InputError, match="collection itself"):
         index.export(sqlite_place.target)
+
+
+@pytest.mark.parametrize("split", ["none", "line"])
+def test_documents_are_one_snapshot_of_whole_documents(place, monkeypatch, split):
+    monkeypatch.setattr(documents, "WHOLE_ROWS_A_PAGE", 1)
+    index = place.open(split=split)
+    assert list(index.documents()) == []
+    index.add(AWKWARD)
+    seen = []
+    for document in index.documents():
+        seen.append(document)
+        index.remove("7")
+        index.add(Document(f"new {document.id}", "words"))
+    assert seen == AWKWARD
+
+
+def test_documents_can_feed_a_write_to_a_database_in_memory():
+    with Index(":memory:") as index:
+        index.add(AWKWARD)
+        assert index.add(Document(each.id, "new") for each in index.documents()).updated == 3
+
+
+def test_an_edited_export_keeps_added_fields_and_reports_wrong_types(sqlite_place, tmp_path):
+    record = {"id": "a", "text": "tea", "metadata": {"year": 2024}, "_termdex": {}}
+    edited = [record | {"id": "b", "text": 1}, record | {"tag": "x"}, record | {"_termdex": 1}]
+    index = sqlite_place.open()
+    first, second = index.add_paths(write_json_lines(tmp_path / "e.jsonl", edited)).failed
+    assert "`text`" in first.reason and "`_termdex`" in second.reason
+    assert list(index.documents()) == [Document("a", "tea", "", {"year": 2024, "tag": "x"})]

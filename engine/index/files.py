@@ -1,9 +1,10 @@
 """Index: documents from and to files."""
 
 import os
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import IO, TYPE_CHECKING
 
+from engine.documents import Document
 from engine.index.core import Core
 from engine.sources.report import IndexReport
 
@@ -47,6 +48,17 @@ class Files(Core):
         options = ReadOptions(id_field, fields, title_field, whole_files, id_prefix, encoding)
         request = Request(options, several(include), several(exclude), prune, replace)
         return ingest(self._store, several(paths), request, executor, progress)
+
+    def documents(self) -> Iterator[Document]:
+        """Every whole document, in the order of writing, a few hundred in memory at a time.
+
+        They are one snapshot, which writes made during the iteration do not change.
+        """
+        from engine import exporting
+
+        found = exporting.documents(self._store)
+        # With only one connection, an open snapshot would keep every other call out.
+        return found if self._store.database.concurrent else iter(list(found))
 
     def export(self, to: PathName | IO[bytes], *, ids: Container[str] | None = None) -> int:
         """Write the documents, or those among `ids`, as JSON Lines that add_paths reads back whole.

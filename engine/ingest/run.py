@@ -136,10 +136,9 @@ class Run:
         owners = [reading.source] * count
         # An export that lies in a folder is no instruction to restore what that folder lost.
         if chunk.origins and not reading.file.walked and not self._request.options.id_prefix:
-            modified = {storable_id(o.path): o.modified for o in chunk.origins.values()}
-            ids = sources.register(writer.collection.transaction, modified)
+            ids = sources.register(writer.collection.transaction, dict(chunk.origins.values()))
             for position, origin in chunk.origins.items():
-                owners[position] = ids[storable_id(origin.path)]
+                owners[position] = ids[origin.path]
             reading.incomplete = True  # no count of its own shows that they are still there
         self._places.readings += [reading] * count
         self._places.lines += chunk.lines

@@ -1,24 +1,22 @@
-"""From rows of cells to records: finding the header, and naming the columns."""
+"""From rows of cells to records."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from engine.errors import InputError
+from engine.sources import margins
 from engine.sources.options import ReadOptions
-from engine.sources.records import Records, layout_of
+from engine.sources.records import Record, Records, to_dicts
 from engine.sources.source import Source
 from engine.sources.values import as_text
 
 SAMPLE_ROWS = 50
 _ROWS_A_BLOCK = 2000
-_LONGEST_NAME = 100
-_NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 
-#: A line's number and its cells, or why it has none.
+#: A line's number and its cells, without the spaces around them, or why it has none.
 Row = tuple[int, list[Any] | InputError]
+Note = Callable[[str], None]
 
 
 class Table(NamedTuple):
@@ -28,33 +26,62 @@ class Table(NamedTuple):
 
 
 def to_records(table: Table, source: Source) -> Iterator[Records]:
-    rows = (row for row in table.rows if isinstance(row[1], InputError) or _extent(row[1]))
-    sample = list(islice(rows, SAMPLE_ROWS))
-    readable = [(line, list(map(as_text, c))) for line, c in sample if isinstance(c, list)]
-    header: list[str] = []
-    if readable:
-        cells = [each for _, each in readable]
-        position = _header_position(cells, source.options)
-        where = f"in the sheet {table.sheet!r}, " if table.sheet else ""
-        if _is_data(cells[position], cells[position + 1 :], source.options):
-            source.notes.append(f"{where}no header was found, so the columns are column1 and so on")
-        else:
-            start, header = readable[position]
-            sample = [row for row in sample if row[0] > start or isinstance(row[1], InputError)]
-            if position:
-                source.notes.append(f"{where}what is above the header in row {start} is left out")
-    columns = _Columns(header, table.sheet)
-    body = chain(sample, rows)
-    while block := list(islice(body, _ROWS_A_BLOCK)):
+    def note(text: str) -> None:
+        source.notes.append(f"in the sheet {table.sheet!r}, {text}" if table.sheet else text)
+
+    rows = (
+        row
+        for row in table.rows
+        if isinstance(cells := row[1], InputError) or any(cells) or margins.extent(cells)
+    )
+    header, first = _without_head(list(islice(rows, SAMPLE_ROWS)), source.options, note)
+    columns, body = _Columns(header, table.sheet), chain(first, rows)
+    block = list(islice(body, _ROWS_A_BLOCK))
+    while block:
+        following = list(islice(body, _ROWS_A_BLOCK))
+        if len(following) < _ROWS_A_BLOCK:
+            block, following = _without_foot(block + following, note), []
         # Files that were joined end to end repeat their header.
         block = [row for row in block if row[1] != header]
-        yield Records([columns.record(each) for _, each in block], [line for line, _ in block])
+        yield Records(columns.records([cells for _, cells in block]), [line for line, _ in block])
+        block = following
 
 
-def names_a_field(cells: list[str], options: ReadOptions) -> bool:
-    return max(map(len, cells), default=0) <= _LONGEST_NAME and any(
-        role for role in layout_of(tuple(cells), options)
-    )
+def _without_head(
+    sample: list[Row], options: ReadOptions, note: Note
+) -> tuple[list[str], list[Row]]:
+    """The header, which is empty if there is none, and those of the first rows that are records."""
+    if sample and margins.is_fence(_written(sample[0])):
+        sample = sample[1:]
+    readable = [row for row in sample if isinstance(row[1], list)]
+    if not readable:
+        return [], sample
+    rows = list(map(_written, readable))
+    position = margins.header_position(rows, options)
+    header, *below = rows[position:]
+    if margins.is_data(header, below, options):
+        note("no header was found, so the columns are column1 and so on")
+        return [], sample
+    last = readable[position][0]
+    if position:
+        note(f"what is above the header in row {last} is left out")
+    if below and margins.is_units(below[0], below[1:]):
+        last = readable[position + 1][0]
+        note(f"row {last} holds units, and is left out")
+    return header, [row for row in sample if row[0] > last or isinstance(row[1], InputError)]
+
+
+def _without_foot(rows: list[Row], note: Note) -> list[Row]:
+    if margins.is_fence(_written(rows[-1])):
+        rows = rows[:-1]
+    if len(rows) > 1 and margins.is_totals(_written(rows[-1]), _written(rows[-2])):
+        note(f"row {rows[-1][0]} holds totals, and is left out")
+        rows = rows[:-1]
+    return rows
+
+
+def _written(row: Row) -> list[str]:
+    return list(map(as_text, row[1])) if isinstance(row[1], list) else []
 
 
 class _Columns:
@@ -66,11 +93,17 @@ class _Columns:
         for cell in header:
             self._add(cell.strip().lstrip("\ufeff"))
 
-    def record(self, cells: list[Any] | InputError) -> dict[str, Any] | InputError:
+    def records(self, rows: list[Any]) -> list[Any]:
+        is_plain = not (self._unnamed or self._sheet) and set(map(type, rows)) == {list}
+        if is_plain and set(map(len, rows)) == {self._width}:
+            return to_dicts(self._names, rows)
+        return list(map(self._record, rows))
+
+    def _record(self, cells: list[Any] | InputError) -> Record | InputError:
         if isinstance(cells, InputError):
             return cells
         if len(cells) > len(self._names):
-            extent = _extent(cells)
+            extent = margins.extent(cells)
             if self._width and extent > self._width:
                 return InputError(
                     f"it has {extent} cells and the header has {self._width};"
@@ -95,39 +128,3 @@ class _Columns:
         self._names.append(name)
         if not written:
             self._unnamed.append(name)
-
-
-def _header_position(rows: list[list[str]], options: ReadOptions) -> int:
-    """Past the captions, which are narrower than the table."""
-    filled = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
-    for position, cells in enumerate(rows):
-        is_widest_yet = filled[position] > max(filled[:position], default=0)
-        if (is_widest_yet or max(filled) == 1) and names_a_field(cells, options):
-            is_caption = filled[position] == 1 and not layout_of(tuple(cells), options).texts
-            if not is_caption or max(filled) == 1:
-                return position
-    extents = list(map(_extent, rows))
-    usual = max(Counter(extents).items(), key=lambda counted: counted[::-1])[0]
-    wide = (p for p, extent in enumerate(extents) if extent >= usual and filled[p] > 1)
-    return next(wide, 0) if usual > 1 else 0
-
-
-def _is_data(cells: list[str], below: list[list[str]], options: ReadOptions) -> bool:
-    """Whether what stands where a header would is a record, which a header would swallow."""
-    if names_a_field(cells, options):
-        return False
-    named = [(column, cell) for column, cell in enumerate(cells) if cell.strip()]
-    others = [row for row in below if row != cells]
-    return (
-        bool(_NUMBER.fullmatch(named[0][1].strip()))
-        or any(len(cell) > _LONGEST_NAME for _, cell in named)
-        or any(row[column : column + 1] == [cell] for column, cell in named for row in others)
-    )
-
-
-def _extent(cells: list[Any]) -> int:
-    """How many cells there are, up to the last that holds anything."""
-    extent = len(cells)
-    while extent and isinstance(last := cells[extent - 1], str) and (not last or last.isspace()):
-        extent -= 1
-    return extent

@@ -1,13 +1,17 @@
 """The values in records: as JSON holds them, and as text."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, time
 from decimal import Decimal
+from itertools import chain, compress
 from typing import Any
 
 from engine.errors import InputError
 from engine.sources import limits
+
+_SCALARS = {str, int, float, bool, type(None)}
+_CONTAINERS = {dict, list}
 
 
 def as_json(value: Any, depth: int = 0) -> Any:
@@ -31,14 +35,24 @@ def as_json(value: Any, depth: int = 0) -> Any:
     return str(value)
 
 
+def are_json(values: list[Any], depth: int = 0) -> bool:
+    """Whether as_json would leave them all as they are. It is far quicker to ask."""
+    for _ in range(depth, limits.MAX_NESTING + 1):
+        types = set(map(type, values))
+        if types <= _SCALARS or not types <= _SCALARS | _CONTAINERS:
+            return types <= _SCALARS
+        containers = compress(values, map(_CONTAINERS.__contains__, map(type, values)))
+        values = list(chain.from_iterable(map(_members, containers)))
+    return False
+
+
 def strings(value: Any) -> Iterator[str]:
     """Every string in a value that is not empty."""
-    if isinstance(value, str):
-        if value:
-            yield value
-    elif isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
+    for each in _members(value) if type(value) in _CONTAINERS else [value]:
+        if type(each) in _CONTAINERS:
             yield from strings(each)
+        elif each and isinstance(each, str):
+            yield each
 
 
 def as_text(value: Any) -> str:
@@ -56,5 +70,5 @@ def outline(value: Any) -> str:
     return "\n".join(map(outline, value)) if isinstance(value, list) else as_text(value)
 
 
-def _members(value: dict[str, Any] | list[Any]) -> list[Any]:
-    return list(value.values()) if isinstance(value, dict) else value
+def _members(value: dict[str, Any] | list[Any]) -> Iterable[Any]:
+    return value.values() if isinstance(value, dict) else value

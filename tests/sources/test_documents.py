@@ -40,10 +40,11 @@ def test_valid_utf8_is_never_misread(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    "saved", [b"\xe9 " + TEXT.encode(), "left\0right né".encode()], ids=range(2)
+    "saved", [b"\xe9 " + TEXT.encode(), "left\0right é".encode()], ids=range(2)
 )
-def test_doubtful_utf8_is_noted_and_naming_the_encoding_settles_it(tmp_path, saved):
-    assert "--encoding utf-8" in read(tmp_path / "a.txt", saved).notes[0]
+def test_doubtful_utf8_is_reported_and_naming_the_encoding_settles_it(tmp_path, saved):
+    guessed = read(tmp_path / "a.txt", saved)
+    assert "--encoding" in str(guessed.notes + guessed.failures)
     got = read(tmp_path / "a.txt", saved, encoding="utf-8")
     assert (got.sound[0].text, got.notes) == (saved.decode(errors="replace"), [])
 

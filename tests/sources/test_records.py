@@ -1,5 +1,6 @@
 """Record files, clean and as people save them."""
 
+import copy
 import datetime
 import decimal
 import gzip
@@ -14,9 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import Document
-from engine.sources import encodings, limits, records, source
+from engine.sources import encodings, limits, records, source, tables
 from engine.sources.options import ReadOptions
-from engine.sources.source import Source
 from tests.samples import write_json_lines
 from tests.sources.samples import read
 
@@ -45,6 +45,9 @@ SAVED = {
     "empty rows": ("\n,,,\n" + table().replace("\n", "\n\n") + ",,,\n").encode(),
     "caption": ("Prices, as of May\nMade by:;someone\n\n" + table(";")).encode(),
     "empty columns": table(rows=[["", *row, "", ""] for row in ROWS]).encode(),
+    "fenced": f"```csv\n{table()}```\n".encode(),
+    "totals": (table() + 'Total,,,"2,027.00"\n').encode(),
+    "units": table(rows=[ROWS[0], ["", "", "", "(AD)"], *ROWS[1:]]).encode(),
     "joined": table(rows=[*ROWS[:2], ROWS[0], ROWS[2]]).encode(),
 }
 
@@ -62,6 +65,36 @@ def test_ids_count_records_and_the_text_is_every_other_column(tmp_path):
         (f"{path}#2", "desk\noak"),
     ]
     assert "above the header" in got.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("saved", "names", "noted"),
+    [
+        ("what,,money\nname,kind,price\nlamp,a,3\ndesk,b,4", ["lamp", "desk"], "above"),
+        ("name,kind,price\n,,$\nlamp,a,3\ndesk,b,4", ["lamp", "desk"], "row 2 holds units"),
+        ("name,kind,price\nlamp,a,3\ndesk,b,4\nSum:,,7", ["lamp", "desk"], "row 4 holds totals"),
+        ("name,kind,price\nShell,oil,3\nTotal,oil,4", ["Shell", "Total"], ""),
+        ("name,price\nShell,3\nTotal,4", ["Shell", "Total"], ""),
+        (",name,price\nx,lamp,n/a\ny,desk,4\nz,rug,5", ["lamp", "desk", "rug"], ""),
+        ("name,kind,price\nlamp,,n/a\ndesk,b,4\nrug,c,5", ["lamp", "desk", "rug"], ""),
+    ],
+)
+def test_a_row_that_is_no_record_is_left_out_with_a_note(tmp_path, saved, names, noted):
+    got = read(tmp_path / "t.csv", saved)
+    assert [document.metadata["name"] for document in got.sound] == names
+    assert [noted in note for note in got.notes] == [True] * bool(noted)
+
+
+@pytest.mark.parametrize("count", range(3, 8))
+def test_totals_are_found_wherever_a_block_ends(tmp_path, monkeypatch, count):
+    monkeypatch.setattr(tables, "_ROWS_A_BLOCK", 3)
+    saved = "text,kind,price\n" + "lamp,a,1\n" * count + f"Total,,{count}\n```"
+    assert [d.text for d in read(tmp_path / "t.csv", saved).sound] == ["lamp"] * count
+
+
+def test_invalid_json_is_quoted(tmp_path):
+    for saved, shown in [("```json\n[]", "```json"), ('[{"a": 1},\n]', "}, ]")]:
+        assert shown in read(tmp_path / "t.json", saved).failures[0][1]
 
 
 def test_a_table_without_a_header_loses_no_row(tmp_path):
@@ -136,10 +169,13 @@ def test_json_in_every_wrapping(tmp_path):
         "wrapped.json": json.dumps({"count": 2, "data": {"items": listed}}),
         "list.jsonl": json.dumps(listed, indent=2),
         "lines.json": lines,
-        "lines.jsonl": lines.encode("cp1252"),
         "lines.JSONL.gz": gzip.compress(lines.encode("utf-8-sig")),
     }.items():
         assert read(tmp_path / name, content).sound == EXPECTED, name
+    # So few words, in two languages, fit several legacy encodings.
+    path = tmp_path / "lines.jsonl"
+    assert "a guess" in read(path, lines.encode("cp1252")).notes[0]
+    assert read(path, encoding="cp1252").sound == EXPECTED
 
 
 def test_json_without_a_list_of_records_is_one_document(tmp_path):
@@ -188,13 +224,19 @@ def test_a_line_past_the_limit_is_refused_without_being_held(tmp_path, monkeypat
 
 
 @given(
-    st.lists(st.sampled_from(["id", "_id", "Text", "body", "title", "year"]), unique=True),
-    st.lists(st.lists(st.sampled_from(["", "a", "b", "c", 1, None, [1]]), min_size=6), min_size=1),
+    st.lists(
+        st.dictionaries(
+            st.sampled_from(["id", "Text", "body", "title", "year"]),
+            st.sampled_from(["", "a", "b", 1, 2.0, None, [1], ["a", {"b": "c"}]]),
+        ).map(copy.deepcopy),
+        min_size=1,
+    )
 )
-def test_the_fast_way_agrees_with_the_general_one(names, rows):
-    def block():
-        values = [dict(zip(names, row, strict=False)) for row in rows]
-        return records.Records(values, list(range(len(rows))))
+def test_a_record_reads_alike_alone_and_among_others(values):
+    def documents(blocks):
+        file = source.Source.of("/a.jsonl", b"", ReadOptions())
+        chunks = list(records.to_chunks(copy.deepcopy(blocks), file))
+        return [x for c in chunks for x in c.documents], [x for c in chunks for x in c.failures]
 
-    file = Source.of("/a.jsonl", b"", ReadOptions())
-    assert list(records.to_chunks([block()], file)) == [records._one_by_one(block(), file, 1)]
+    alone = [records.Records([value], [line]) for line, value in enumerate(values)]
+    assert documents([records.Records(values, list(range(len(values))))]) == documents(alone)

@@ -8,20 +8,22 @@ from itertools import chain, islice
 
 from engine.errors import InputError
 from engine.sources import limits
+from engine.sources.margins import names_a_field
 from engine.sources.options import ReadOptions
 from engine.sources.source import Source
-from engine.sources.tables import SAMPLE_ROWS, Row, Table, names_a_field
+from engine.sources.tables import SAMPLE_ROWS, Row, Table
 
 _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)  # as Excel allows in the first line
+_LINE = re.compile(r".*\n|.+")  # splitlines() would also cut at form feeds and the like
 # No line holds this, so with it as the separator each is one cell.
 _ONE_COLUMN = "\x1f"
 
 
 def read(source: Source) -> Iterator[Table]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_WHOLE_BYTES))
-    sample = next(source.line_blocks(), "").split("\n")
-    declared = _DECLARED.fullmatch(sample[0])
+    sample = _LINE.findall(next(source.line_blocks(), "\n"))
+    declared = _DECLARED.fullmatch(sample[0].rstrip("\n"))
     separator = declared[1] if declared else _separator(sample, source)
     # In much TSV a quotation mark is only text, and taking it for more would join rows.
     quoted = separator != "\t" or not any(
@@ -31,28 +33,28 @@ def read(source: Source) -> Iterator[Table]:
 
 
 def _lines(source: Source) -> Iterator[str]:
-    return chain.from_iterable(
-        block.removesuffix("\n").split("\n") for block in source.line_blocks()
-    )
+    return chain.from_iterable(map(_LINE.findall, source.line_blocks()))
 
 
 def _rows(lines: Iterable[str], separator: str, quoted: bool = True) -> Iterator[Row]:
     reader = csv.reader(
-        (line + "\n" for line in lines),
+        lines,
         delimiter=separator,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
         strict=True,
     )
+    line = 1
     while True:
-        line = reader.line_num + 1
         try:
-            yield line, list(map(str.strip, next(reader)))
-        except StopIteration:
+            for cells in reader:
+                yield line, list(map(str.strip, cells))
+                line = reader.line_num + 1
             return
         except csv.Error:
             span = f", so the lines up to {reader.line_num} are lost" * (reader.line_num > line)
             yield line, InputError(f"a quotation mark is not closed or not doubled{span}")
+            line = reader.line_num + 1
 
 
 def _separator(sample: list[str], source: Source) -> str:
@@ -65,7 +67,7 @@ def _separator(sample: list[str], source: Source) -> str:
     if fits[best][0]:
         return best
     first = next((line for line in sample if line.strip()), "")
-    is_one_column = names_a_field([first.strip('" ')], source.options) or fits[best][1] < 0.5
+    is_one_column = names_a_field([first.strip('" \n')], source.options) or fits[best][1] < 0.5
     return _ONE_COLUMN if is_one_column else best
 
 

@@ -11,8 +11,9 @@ import msgspec
 from engine.documents import Document
 from engine.errors import InputError
 from engine.sources import exported, limits
+from engine.sources.layout import layout_of
 from engine.sources.prose import Prose
-from engine.sources.records import Records, layout_of, to_document
+from engine.sources.records import Records, to_documents
 from engine.sources.source import Source
 from engine.sources.values import as_json, outline, strings
 
@@ -21,6 +22,7 @@ _STRICT_DECODER = msgspec.json.Decoder()
 _DECODER = json.JSONDecoder(strict=False)
 _LIST_OF_OBJECTS = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*{")
 _RECORDS_A_BLOCK = 5000
+_SHOWN = 12
 
 
 def read_lines(source: Source) -> Document | Iterator[Records]:
@@ -36,7 +38,7 @@ def read(source: Source) -> Document | Iterator[Records]:
     try:
         value, end = _DECODER.raw_decode(text)
     except json.JSONDecodeError as error:
-        raise InputError(f"{_invalid(error)} of line {error.lineno}") from None
+        raise InputError(f"in line {error.lineno}, {_invalid(error)}") from None
     if end < len(text):
         if "\n" in text[:end]:
             line = text.count("\n", 0, end) + 1
@@ -47,9 +49,10 @@ def read(source: Source) -> Document | Iterator[Records]:
     records = value if _is_records(value) or value == [] else _wrapped_records(value, source)
     if records is not None:
         return _blocks(records)
-    if isinstance(value, dict) and layout_of(tuple(value), source.options).texts:
+    if isinstance(value, dict) and (layout := layout_of(tuple(value), source.options)).texts:
         # The file's id is its path, so no field is taken for one.
-        return replace(to_document(value, replace(source.options, id_field="\0")), id=source.path)
+        (document,) = to_documents([value], layout._replace(id=None), source.options)
+        return replace(document, id=source.path)
     return Document(source.path, outline(as_json(value)))
 
 
@@ -134,4 +137,7 @@ def _lists_of_records(value: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
 
 
 def _invalid(error: json.JSONDecodeError) -> str:
-    return f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
+    """With the text there, which shows a comment, a code fence or a comma too many."""
+    around = error.doc[max(error.pos - _SHOWN, 0) : error.pos + _SHOWN]
+    problem = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+    return f"not valid JSON: {problem}, near {' '.join(around.split())!r}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pyarrow.parquet import ParquetFile
 
 from engine.sources import limits
-from engine.sources.records import Records
+from engine.sources.records import Records, to_dicts
 from engine.sources.source import Source
 
 _ROWS_A_BLOCK = 2000
@@ -19,5 +19,7 @@ def read(source: Source) -> Iterator[Records]:
     columns = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
     first = 1
     for batch in file.iter_batches(_ROWS_A_BLOCK, columns=columns):
-        yield Records(batch.to_pylist(), list(range(first, first + len(batch))))
+        rows = zip(*(column.to_pylist() for column in batch.columns), strict=True)
+        records = to_dicts(batch.schema.names, rows)  # twice as fast as batch.to_pylist()
+        yield Records(records, list(range(first, first + len(records))))
         first += len(batch)

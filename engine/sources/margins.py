@@ -1,0 +1,116 @@
+"""The rows around a table's records: captions, the header, units, totals and code fences.
+
+Each function takes rows whose cells are text, without the spaces around them.
+"""
+
+import re
+from collections import Counter
+from itertools import zip_longest
+from typing import Any
+
+from engine.sources.layout import layout_of
+from engine.sources.options import ReadOptions
+
+_LONGEST_NAME = 100
+_NUMBER = re.compile(r"[-+]?\d[\d.,]*")
+_AMOUNT = re.compile(r"\W{0,3}\d[\d.,\s']*(?:[eE][-+]?\d+)?\W{0,3}")
+_FENCE = re.compile(r"(?:```|~~~)\w*")
+_TOTAL = re.compile(
+    r"(?:(?:grand |sub)?total(?:s|e|t| général)?|sum(?:me|a)?|gesamt(?:summe|ergebnis)?|totaal"
+    r"|итого|всего|合[计計]|总计|總計|합계):?",
+    re.IGNORECASE,
+)
+
+Cells = list[str]
+
+
+def header_position(rows: list[Cells], options: ReadOptions) -> int:
+    """Past the captions, which are narrower than the table, and the names of groups of columns."""
+    filled = [sum(map(bool, cells)) for cells in rows]
+    for position, cells in enumerate(rows):
+        is_widest_yet = filled[position] > max(filled[:position], default=0)
+        if (is_widest_yet or max(filled) == 1) and names_a_field(cells, options):
+            is_caption = filled[position] == 1 and not layout_of(tuple(cells), options).texts
+            if not is_caption or max(filled) == 1:
+                return position
+    extents = list(map(extent, rows))
+    usual = max(Counter(extents).items(), key=lambda counted: counted[::-1])[0]
+    wide = (p for p, each in enumerate(extents) if each >= usual and filled[p] > 1)
+    position = next(wide, 0) if usual > 1 else 0
+    return position + _names_groups(rows[position:], options)
+
+
+def names_a_field(cells: Cells, options: ReadOptions) -> bool:
+    return max(map(len, cells), default=0) <= _LONGEST_NAME and any(
+        layout_of(tuple(cells), options)
+    )
+
+
+def is_data(cells: Cells, below: list[Cells], options: ReadOptions) -> bool:
+    """Whether what stands where a header would is a record, which a header would swallow."""
+    if names_a_field(cells, options):
+        return False
+    named = [(column, cell) for column, cell in enumerate(cells) if cell]
+    others = [row for row in below if row != cells]
+    return (
+        bool(_NUMBER.fullmatch(named[0][1]))
+        or any(len(cell) > _LONGEST_NAME for _, cell in named)
+        or any(row[column : column + 1] == [cell] for column, cell in named for row in others)
+    )
+
+
+def is_units(cells: Cells, below: list[Cells]) -> bool:
+    """Whether a row leaves the columns of text empty, and has words above those of numbers."""
+    filled = {column for column, cell in enumerate(cells) if cell}
+    return filled <= _words_above_numbers(cells, below) and _lacks_a_cell(cells, below[0])
+
+
+def is_totals(cells: Cells, above: Cells) -> bool:
+    """A full row may as well be a firm called Total, so it is taken for a record."""
+    label, *amounts = [cell for cell in cells if cell] or [""]
+    return (
+        bool(_TOTAL.fullmatch(label) and amounts)
+        and all(map(_AMOUNT.fullmatch, amounts))
+        and _lacks_a_cell(cells, above)
+    )
+
+
+def is_fence(cells: Cells) -> bool:
+    return extent(cells) == 1 and bool(_FENCE.fullmatch(cells[0]))
+
+
+def extent(cells: list[Any]) -> int:
+    """How many cells there are, up to the last that holds anything."""
+    count = len(cells)
+    while count and cells[count - 1] == "":
+        count -= 1
+    return count
+
+
+def _names_groups(rows: list[Cells], options: ReadOptions) -> bool:
+    """Whether the first row has gaps, and the second is a full row of names above numbers."""
+    if len(rows) < 2:
+        return False
+    first, second, *below = rows
+    return (
+        _lacks_a_cell(first[1:], second[1:])  # a data frame leaves its first column unnamed
+        and all(second[: extent(second)])
+        and not any(map(_AMOUNT.fullmatch, second))
+        and bool(_words_above_numbers(second, below))
+        and not is_data(second, below, options)
+    )
+
+
+def _words_above_numbers(cells: Cells, below: list[Cells]) -> set[int]:
+    """The columns in which the row has something else, and at least two rows below have numbers."""
+    found = set()
+    for column, cell in enumerate(cells):
+        values = [row[column] for row in below if column < len(row) and row[column]]
+        is_word = cell and not _AMOUNT.fullmatch(cell)
+        if is_word and len(values) > 1 and all(map(_AMOUNT.fullmatch, values)):
+            found.add(column)
+    return found
+
+
+def _lacks_a_cell(cells: Cells, other: Cells) -> bool:
+    return any(theirs and not ours for ours, theirs in zip_longest(cells, other))
