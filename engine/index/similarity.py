@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
     from pathlib import Path
 
+    from engine.collection import Collection
     from engine.similarity.blocks import Progress, Workers
     from engine.similarity.matrices import LabelledMatrix
     from engine.similarity.results import Keyword, Match, Pair, Vector
@@ -123,18 +124,20 @@ class Similarity(Core):
 
         With `one_to_one`, no document is given to two records.
         """
-        from engine.documents import storable
-        from engine.similarity.matching import best_matches, one_to_one_matches
+        from engine.similarity.matching import best_matches, one_to_one_matches, weighted
 
         if not Cut(k, 0, min_score).depth:
             raise InputError("k must be 1 or more")
         if one_to_one and k != 1:
             raise InputError("a one-to-one match gives each record one document, so k must be 1")
-        given = list(map(storable, [records] if isinstance(records, Document) else records))
-        vectors, workers = self._vectors(parts, names=True), self._workers(executor, progress)
+        given: list[Document] = [records] if isinstance(records, Document) else list(records)
+        with self._store.reading() as collection:
+            vectors = self._vectors_in(collection, parts)
+            outside = weighted(collection, vectors, given)
+        workers = self._workers(executor, progress)
         if one_to_one:
-            return one_to_one_matches(vectors, given, min_score, workers)
-        return best_matches(vectors, given, k, min_score, workers)
+            return one_to_one_matches(vectors, outside, min_score, workers)
+        return best_matches(vectors, outside, k, min_score, workers)
 
     def read_records(
         self,
@@ -164,7 +167,8 @@ class Similarity(Core):
         """A scipy CSR matrix with rows of unit length, the rows' ids and the columns' terms."""
         from engine.similarity.matrices import labelled
 
-        return labelled(self._vectors(parts, names=True))
+        with self._store.reading() as collection:
+            return labelled(self._vectors_in(collection, parts), collection)
 
     def save_matrix(self, path: PathName, *, parts: bool = False) -> list[Path]:
         """Write the matrix as .npz or .mtx, and its ids and terms to PATH.json. Returns both."""
@@ -212,13 +216,16 @@ class Similarity(Core):
             entries = None if vocabulary is None else list(vocabulary)
             return vector(collection, text, weighting, entries)
 
-    def _vectors(self, parts: bool = False, names: bool = False) -> Vectors:
+    def _vectors(self, parts: bool = False) -> Vectors:
+        with self._store.reading() as collection:
+            return self._vectors_in(collection, parts)
+
+    def _vectors_in(self, collection: Collection | None, parts: bool) -> Vectors:
         from engine.similarity.vectors import no_vectors, read_vectors
 
-        with self._store.reading() as collection:
-            if collection is None:
-                return no_vectors(self._store.initial_rules)
-            return read_vectors(collection, parts=parts, names=names)
+        if collection is None:
+            return no_vectors(self._store.initial_rules)
+        return read_vectors(collection, parts=parts)
 
     def _workers(self, executor: Executor | None, progress: Progress | None) -> Workers:
         from engine.similarity.blocks import Workers

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, lru_cache
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,14 @@ from engine.learning import Model, models
 from engine.learning.examples import Examples
 from engine.learning.labels import content_without_label, key_of, label_of, spelled
 from engine.learning.results import Classification, Label, Prediction
+from engine.similarity.copies import fingerprints
 from engine.similarity.vectors import Matrix
 
 FOLDS = 5
 DECIDING_WORDS = 5
 _FEWEST_TO_CALIBRATE = 20
 _LABELLED_AT_ONCE = 5000
+_CHUNKS_REMEMBERED = 100_000
 
 
 class Classifier:
@@ -32,6 +34,7 @@ class Classifier:
         self._examples, self._model = examples, model
         self._label_by_key = {key_of(label): label for label in examples.labels}
         self._priors = np.bincount(examples.classes) / len(examples.classes)
+        self._stems_and_words = lru_cache(_CHUNKS_REMEMBERED)(self._spell_chunk)
 
     @property
     def labels(self) -> list[Label]:
@@ -86,28 +89,36 @@ class Classifier:
         chances[np.diff(matrix.indptr) == 0] = self._priors  # no known word, so no evidence
         chosen, runners_up = np.argsort(-chances, axis=1, kind="stable")[:, :2].T
         evidence = models.evidence(self._estimator, matrix, chosen, runners_up)
-        for row, (document, text) in enumerate(zip(documents, texts, strict=True)):
-            own = slice(evidence.indptr[row], evidence.indptr[row + 1])
-            best = np.argsort(-evidence.data[own], kind="stable")[:DECIDING_WORDS]
-            columns = evidence.indices[own][best[evidence.data[own][best] > 0]]
+        confidences = chances[np.arange(len(chosen)), chosen].round(4).tolist()
+        rows = zip(
+            documents, texts, chosen.tolist(), confidences, _strongest(evidence), strict=True
+        )
+        for document, text, position, confidence, columns in rows:
             actual = label_of(document.id, document.metadata, examples.field)
             yield Prediction(
                 document.id,
-                examples.labels[chosen[row]],
-                round(float(chances[row, chosen[row]]), 4),
-                self._as_words([examples.terms[column] for column in columns.tolist()], text),
+                examples.labels[position],
+                confidence,
+                self._as_words([examples.terms[column] for column in columns], text),
                 None if actual is None else self._label_by_key.get(key_of(actual), actual),
             )
 
     def _as_words(self, terms: list[str], text: str) -> list[str]:
-        """Stems as the text spells them. Only a word that begins like a stem is looked at."""
+        """Stems as the text spells them. Only a chunk that may begin like a stem is analysed."""
         analyzer = self._examples.vectors.rules.analyzer
         if self._examples.vectors.rules.settings.char_ngrams:
             return terms
-        starts = tuple({stem[:2] for term in terms for stem in term.split()})
-        words = [word for word in dict.fromkeys(analyzer.words(text)) if word.startswith(starts)]
-        spelling = {stem: word for word in reversed(words) for stem in analyzer.word_terms(word)}
+        starts = tuple({stem[:2].encode() for term in terms for stem in term.split()})
+        chunks = text.encode().translate(analyzer.byte_table).split()
+        likely = [each for each in chunks if each.startswith(starts) or not each.isalnum()]
+        words = chain.from_iterable(map(self._stems_and_words, reversed(likely)))
+        spelling = dict(words)
         return [" ".join(spelling.get(stem, stem) for stem in term.split()) for term in terms]
+
+    def _spell_chunk(self, chunk: bytes) -> list[tuple[str, str]]:
+        analyzer = self._examples.vectors.rules.analyzer
+        words = analyzer.words(chunk.decode())
+        return [(stem, word) for word in reversed(words) for stem in analyzer.word_terms(word)]
 
     def _judged(self, outcomes: Sequence[tuple[Label, Label]]) -> Classification:
         if not outcomes:
@@ -160,13 +171,16 @@ class Classifier:
 
     @cached_property
     def _example_prints(self) -> Floats:
-        return self._fingerprints(self._examples.matrix)
+        return fingerprints(self._examples.matrix)
 
     def _is_example(self, matrix: Matrix) -> Mask:
-        prints = self._fingerprints(matrix)
+        prints = fingerprints(matrix)
         return np.isin(prints, self._example_prints[self._example_prints != 0])
 
-    def _fingerprints(self, matrix: Matrix) -> Floats:
-        """A random projection: equal for equal rows, and all but surely for no others."""
-        direction = np.random.default_rng(0).standard_normal(matrix.shape[1])
-        return np.asarray(matrix @ direction).round(12)
+
+def _strongest(evidence: Matrix) -> Iterator[list[int]]:
+    """For each row, the columns that speak most for its label, strongest first."""
+    against = -evidence.data
+    for start, stop in pairwise(evidence.indptr.tolist()):
+        best = against[start:stop].argsort(kind="stable")[:DECIDING_WORDS] + start
+        yield evidence.indices[best[against[best] < 0]].tolist()

@@ -15,6 +15,7 @@ from engine.indexing.wholes import stored_parts, whole, whole_documents
 from engine.learning.labels import content_without_label, joined_fields, key_of, label_of, spelled
 from engine.learning.results import Label
 from engine.parts import parent_id, part_id
+from engine.similarity.texts import LookUp, all_terms, in_memory
 from engine.similarity.vectors import Matrix, Vectors, read_vectors
 from engine.storage import captions
 
@@ -38,40 +39,30 @@ class Examples:
     terms: list[str]
     columns: Ints
     vectors: Vectors
+    look_up: LookUp
 
     def rows_of(self, texts: list[str]) -> Matrix:
-        return self.vectors.of_texts(texts)[:, self.columns]
+        return self.vectors.of_texts(texts, self.look_up)[:, self.columns]
 
 
 def read_examples(collection: Collection, field: str) -> Examples:
-    vectors = read_vectors(collection, names=True)
-    given: dict[str, Label] = {}
-    suspects = []
-    fields: dict[str, object] = {}
-    for opening in _openings(collection, vectors.ids):
-        fields |= opening.metadata
-        if (label := label_of(opening.id, opening.metadata, field)) is None:
-            continue
-        given[opening.id] = label
-        if joined_fields(opening.metadata).startswith(opening.text):
-            suspects.append(opening.id)
-    if not given:
-        listed = ", ".join(sorted(fields)[:_FIELDS_SHOWN])
-        hint = f"the fields are {listed}" if fields else "index records that have one"
-        raise InputError(f"no indexed document has a label in the field {field!r}; {hint}")
-
+    vectors, term_ids = read_vectors(collection), all_terms(collection)
+    look_up = in_memory(term_ids)
+    given, suspects = _labels(collection, vectors.ids, field)
     matrix, row_of = vectors.matrix, {name: row for row, name in enumerate(vectors.ids)}
     if cleaned := _without_labels(collection, suspects, field):
         row_of |= {name: row for row, name in enumerate(cleaned, matrix.shape[0])}
-        matrix = vstack([matrix, vectors.of_texts(cleaned.values())], format="csr")
+        matrix = vstack([matrix, vectors.of_texts(cleaned.values(), look_up)], format="csr")
     ids = sorted(given)
     matrix = matrix[np.array([row_of[name] for name in ids])]
     columns = np.bincount(matrix.indices).nonzero()[0]
     labels, classes = _classes([given[name] for name in ids])
     _require_learnable(field, labels, len(columns))
-    names = {column: term for term, column in vectors.columns.items()}
+    names = {column: term for term, column in term_ids.items()}
     terms = [names[column] for column in columns.tolist()]
-    return Examples(field, ids, matrix[:, columns], classes, labels, terms, columns, vectors)
+    return Examples(
+        field, ids, matrix[:, columns], classes, labels, terms, columns, vectors, look_up
+    )
 
 
 def unlabelled(collection: Collection, field: str) -> list[Document]:
@@ -79,15 +70,41 @@ def unlabelled(collection: Collection, field: str) -> list[Document]:
     return [each for each in documents if label_of(each.id, each.metadata, field) is None]
 
 
-def _openings(collection: Collection, ids: list[str]) -> Iterator[Document]:
-    """The whole documents, each with only the start of its text."""
+def _labels(
+    collection: Collection, ids: list[str], field: str
+) -> tuple[dict[str, Label], list[str]]:
+    """By id; and the labelled documents whose text begins as if it were made of their fields."""
+    given: dict[str, Label] = {}
+    suspects = []
+    fields: dict[str, object] = {}
+    # Records with few fields repeat their metadata, which is then decoded once.
+    seen: dict[str | None, tuple[Label | None, str]] = {}
+    for name, encoded, opening in _openings(collection, ids):
+        if encoded not in seen:
+            fields |= (metadata := decode_metadata(encoded))
+            if len(seen) >= _READ_AT_ONCE:
+                seen.clear()
+            seen[encoded] = label_of(name, metadata, field), joined_fields(metadata)
+        label, joined = seen[encoded]
+        if label is not None:
+            given[name] = label
+            if joined.startswith(opening):
+                suspects.append(name)
+    if not given:
+        listed = ", ".join(sorted(fields)[:_FIELDS_SHOWN])
+        hint = f"the fields are {listed}" if fields else "index records that have one"
+        raise InputError(f"no indexed document has a label in the field {field!r}; {hint}")
+    return given, suspects
+
+
+def _openings(collection: Collection, ids: list[str]) -> Iterator[tuple[str, str | None, str]]:
+    """Each whole document's id, its metadata as stored, and the start of its text."""
     is_split = collection.rules.settings.is_split
     stored = [part_id(name, 1) for name in ids] if is_split else ids
     for start in range(0, len(stored), _READ_AT_ONCE):
         found = captions.with_ids(collection.transaction, stored[start : start + _READ_AT_ONCE])
-        for name, title, metadata, text in found:
-            whole_id = parent_id(name) if is_split else name
-            yield Document(whole_id, text, title or "", decode_metadata(metadata))
+        for name, _, metadata, opening in found:
+            yield parent_id(name) if is_split else name, metadata, opening
 
 
 def _without_labels(collection: Collection, ids: list[str], field: str) -> dict[str, str]:

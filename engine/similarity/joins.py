@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_matrix, csr_matrix
 
-from engine.counts import Floats, Ints, Mask, offsets_of, row_slices
+from engine.counts import Floats, Ints, Mask, offsets_of, row_slices, run_bounds
 from engine.search.ranking import SCORE_DECIMALS, TIE_MARGIN
 from engine.similarity.vectors import Matrix
 
@@ -43,6 +43,8 @@ class Wanted:
     ceiling: float = math.inf
     #: The queries are the targets, and each meets only the rows after its own.
     later_only: bool = False
+    #: The targets to pass over. Not with `later_only`.
+    excluded: Mask | None = None
 
     @property
     def floor(self) -> float:
@@ -54,17 +56,21 @@ class Pairs(NamedTuple):
     targets: Ints
     scores: Floats
 
-    def take(self, which: Ints | Mask) -> "Pairs":
+    def take(self, which: Ints | Mask | slice) -> "Pairs":
         return Pairs(self.queries[which], self.targets[which], self.scores[which])
 
     def ranked(self) -> "Pairs":
         """By query, then by falling score, then by target."""
         return self.take(np.lexsort((self.targets, -self.scores, self.queries)))
 
+    def places(self) -> Ints:
+        """Each pair's position among its query's, from 0."""
+        bounds = run_bounds(self.queries)
+        return np.arange(len(self.queries)) - np.repeat(bounds[:-1], np.diff(bounds))
+
     def first(self, k: int) -> "Pairs":
         """The first k of each query's, which must be ranked."""
-        places = np.arange(len(self.queries)) - self.queries.searchsorted(self.queries)
-        return self.take(places < k)
+        return self.take(self.places() < k)
 
 
 class Join(Protocol):
@@ -83,7 +89,7 @@ def choose_join(queries: Matrix, targets: Matrix, wanted: Wanted) -> Join:
     if wanted.later_only:
         prefixes = Prefixes(targets, frequencies, wanted.floor)
         sweeping = (asked * np.minimum(frequencies, height / DENSE_SHARE)).sum()
-        if prefixes.cost() < sweeping + cells / DENSE_SHARE:
+        if prefixes.is_small or prefixes.cost() < sweeping + cells / DENSE_SHARE:
             return prefixes
     return Sweep(queries, targets)
 
@@ -101,6 +107,8 @@ class Product:
         scores[scores >= wanted.ceiling] = 0
         if wanted.later_only:
             scores[np.arange(height) <= rows[:, None]] = 0
+        if wanted.excluded is not None:
+            scores[:, wanted.excluded] = 0
         floors = np.full((len(rows), 1), wanted.floor)
         if wanted.k < height:
             floors = np.maximum(floors, np.partition(scores, -wanted.k)[:, [-wanted.k]])
@@ -129,12 +137,15 @@ class Prefixes:
         sizes, terms, bounds = map(np.concatenate, zip(*slices, strict=True))
         self._by_row = csr_matrix((bounds, terms, offsets_of(sizes)), shape=vectors.shape)
         self._by_term = self._by_row.tocsc()
-        self._outlines = _outlines(vectors) if self.cost() <= SMALL_PREFIX_JOB else None
+        self._meetings = float(np.square(np.diff(self._by_term.indptr), dtype=np.float64).sum())
+        self._row_size = vectors.nnz / vectors.shape[0]
+        #: Whether scipy would be done before numba had loaded.
+        self.is_small = self._meetings * (3 + self._row_size / 4) <= SMALL_PREFIX_JOB
+        self._outlines = _outlines(vectors) if self.is_small else None
 
     def cost(self) -> float:
-        """In multiplications, as measured. Some meetings in a list go on to read a whole row."""
-        meetings = np.square(np.diff(self._by_term.indptr), dtype=np.float64).sum()
-        return float(meetings * (3 + self._vectors.nnz / self._vectors.shape[0] / 4))
+        """In a sweep's multiplications, as measured. Some meetings go on to read a whole row."""
+        return self._meetings * (26 + self._row_size / 10)
 
     def __call__(self, rows: Ints, wanted: Wanted) -> tuple[int, Pairs]:
         if self._outlines is not None:
@@ -142,7 +153,8 @@ class Prefixes:
         from engine.similarity.kernels import join_prefixes
 
         matrices = _triple(self._vectors), _triple(self._by_row), _triple(self._by_term)
-        return _run(join_prefixes, self._vectors.shape[0], rows, *matrices, wanted.floor)
+        done, pairs = _run(join_prefixes, self._vectors.shape[0], rows, *matrices, wanted.floor)
+        return done, pairs.ranked()
 
     def _without_compiler(self, rows: Ints, floor: float, outlines: Floats) -> tuple[int, Pairs]:
         """The product's real part sums the bounds at all shared terms, so it is a bound too."""
@@ -173,22 +185,24 @@ class Sweep:
         height, width = targets.shape
         by_term = targets.tocsc()
         common = (np.diff(by_term.indptr) > height / DENSE_SHARE).nonzero()[0]
-        self._slots = np.full(width, -1, np.int32)
-        self._slots[common] = np.arange(len(common))
-        self._columns = np.zeros((len(common), -(-height // GROUP) * GROUP), np.uint16)
-        for column, term in zip(self._columns, common.tolist(), strict=True):
+        slots = np.full(width, -1, np.int32)
+        slots[common] = np.arange(len(common))
+        columns = np.zeros((len(common), -(-height // GROUP) * GROUP), np.uint16)
+        for column, term in zip(columns, common.tolist(), strict=True):
             entries = slice(by_term.indptr[term], by_term.indptr[term + 1])
             levels = np.ceil(by_term.data[entries] * LEVELS)
             column[by_term.indices[entries]] = np.minimum(levels, LEVELS)
-        self._lists = by_term.indptr, by_term.indices, by_term.data.astype(np.float32)
+        lists = by_term.indptr, by_term.indices, by_term.data.astype(np.float32)
+        self._by_term = lists, slots, columns
 
     def __call__(self, rows: Ints, wanted: Wanted) -> tuple[int, Pairs]:
         from engine.similarity.kernels import sweep
 
         k = min(int(wanted.k), self._targets.shape[0])
-        matrices = _triple(self._queries), _triple(self._targets), self._lists
-        cut = k, wanted.floor, float(wanted.ceiling), wanted.later_only
-        return _run(sweep, k, rows, *matrices, self._slots, self._columns, *cut)
+        matrices = _triple(self._queries), _triple(self._targets), self._by_term
+        excluded = np.empty(0, np.bool_) if wanted.excluded is None else wanted.excluded
+        cut = k, wanted.floor, float(wanted.ceiling), wanted.later_only, excluded
+        return _run(sweep, k, rows, *matrices, *cut)
 
 
 def _prefixes(rows: Matrix, ranks: Ints, first_shared: int, floor: float) -> _Triple:
@@ -226,4 +240,4 @@ def _run(
     room = min(PAIRS_A_BLOCK + most_a_query, len(rows) * most_a_query)
     queries, targets, scores = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
     done, count = kernel(rows, *arguments, PAIRS_A_BLOCK, (queries, targets, scores))
-    return done, Pairs(queries[:count], targets[:count], scores[:count]).ranked()
+    return done, Pairs(queries[:count], targets[:count], scores[:count])

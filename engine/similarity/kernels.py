@@ -15,13 +15,15 @@ from engine.search.ranking import SCORE_DECIMALS, TIE_MARGIN
 
 Array = NDArray[Any]
 Triple = tuple[Array, Array, Array]
+#: Lists by term; each term's slot, or -1 to use its list; by slot, columns of whole groups.
+ByTerm = tuple[Triple, Array, Array]
 
 # A dense column holds weights as multiples of 1 / LEVELS, rounded up.
 LEVELS = 65535
-# The sums for this many targets stay in the first-level cache.
-WINDOW = 4096
-# Sums are compared with the cutoff this many at a time, which the compiler vectorises.
+# Of each group of this many targets, only the peak is looked at unless it is high enough.
 GROUP = 64
+# Halvings in the search for a cutoff. Each that is left out lets a few more targets be scored.
+_BISECTIONS = 12
 
 _SCALE = 10.0**SCORE_DECIMALS
 _FLOAT32_ERROR = 2.0**-23
@@ -94,12 +96,12 @@ def join_prefixes(
 
 
 @kernel
-def _sink(targets: Array, scores: Array, at: int) -> None:
+def _sink(targets: Array, scores: Array, size: int, at: int) -> None:
     """Restores a heap whose root is its worst: the lowest score, and of those the last target."""
     target, score = targets[at], scores[at]
-    while 2 * at + 1 < len(scores):
+    while 2 * at + 1 < size:
         child, right = 2 * at + 1, 2 * at + 2
-        if right < len(scores) and (
+        if right < size and (
             scores[right] < scores[child]
             or (scores[right] == scores[child] and targets[right] > targets[child])
         ):
@@ -112,62 +114,101 @@ def _sink(targets: Array, scores: Array, at: int) -> None:
 
 
 @kernel
-def _sum_window(
-    sums: Array,
-    start: int,
-    terms: Array,
-    weights: Array,
-    cursors: Array,
-    lists: Triple,
-    slots: Array,
-    columns: Array,
-) -> None:
-    """Upper bounds of one query's scores, for the targets from `start` on."""
-    list_offsets, list_rows, list_weights = lists
-    stop = start + len(sums)
-    for at in range(len(sums)):
-        sums[at] = 0
+def _rank(targets: Array, scores: Array, k: int) -> None:
+    """Moves the best k to the front, by falling score and then by target. Targets must ascend."""
+    for parent in range(k // 2 - 1, -1, -1):
+        _sink(targets, scores, k, parent)
+    for at in range(k, len(scores)):
+        if scores[at] > scores[0]:  # a tie loses, being later
+            targets[0], scores[0] = targets[at], scores[at]
+            _sink(targets, scores, k, 0)
+    for last in range(k - 1, 0, -1):
+        targets[0], targets[last] = targets[last], targets[0]
+        scores[0], scores[last] = scores[last], scores[0]
+        _sink(targets, scores, last, 0)
+
+
+@kernel
+def _add_list(sums: Array, first: int, lists: Triple, term: int, weight: np.float32) -> None:
+    offsets, targets, weights = lists
+    start, stop = np.int64(offsets[term]), np.int64(offsets[term + 1])
+    if first:
+        start += np.searchsorted(targets[start:stop], first)
+    for at in range(np.uint64(start), np.uint64(stop)):
+        sums[np.uint32(targets[at])] += weight * weights[at]
+
+
+@kernel
+def _add_columns(sums: Array, first: int, columns: Array, slots: Array, steps: Array) -> None:
+    """Four to a pass over the sums, so `slots` and `steps` are padded to a multiple of four."""
+    for at in range(0, len(slots), 4):
+        a, b, c, d = slots[at], slots[at + 1], slots[at + 2], slots[at + 3]
+        w, x, y, z = steps[at], steps[at + 1], steps[at + 2], steps[at + 3]
+        for target in range(np.uint64(first - first % GROUP), np.uint64(len(sums))):
+            total = sums[target] + w * np.float32(columns[a, target])
+            total += x * np.float32(columns[b, target])
+            total += y * np.float32(columns[c, target])
+            sums[target] = total + z * np.float32(columns[d, target])
+
+
+@kernel
+def _sum_bounds(
+    sums: Array, first: int, terms: Array, weights: Array, by_term: ByTerm, steps: Array, own: Array
+) -> float:
+    """Upper bounds of one query's scores from target `first` on, and by how much they may exceed.
+
+    `steps` and `own` are room for the query's dense terms.
+    """
+    lists, slots, columns = by_term
+    sums[first - first % GROUP :] = 0
+    dense, excess = 0, TIE_MARGIN
     for entry in range(len(terms)):
-        term = terms[entry]
-        if slots[term] >= 0:
-            column, step = columns[slots[term]][start:stop], np.float32(weights[entry] / LEVELS)
-            for at in range(len(sums)):
-                sums[at] += step * np.float32(column[at])
+        if slots[terms[entry]] < 0:
+            _add_list(sums, first, lists, terms[entry], np.float32(weights[entry]))
         else:
-            weight = np.float32(weights[entry])
-            cursor, end = np.uint64(cursors[entry]), np.uint64(list_offsets[term + 1])
-            while cursor < end and list_rows[cursor] < stop:
-                if list_rows[cursor] >= start:
-                    sums[np.uint64(list_rows[cursor] - start)] += weight * list_weights[cursor]
-                cursor += np.uint64(1)
-            cursors[entry] = cursor
+            own[dense], steps[dense] = slots[terms[entry]], weights[entry] / LEVELS
+            excess += steps[dense]
+            dense += 1
+    padded = dense + -dense % 4
+    steps[dense:padded] = 0
+    _add_columns(sums, first, columns, own[:padded], steps)
+    sums[first - first % GROUP : first] = 0
+    return excess
 
 
 @kernel
-def _any_reaches(sums: Array, cutoff: np.float32) -> bool:
-    reached = False
-    for at in range(len(sums)):
-        reached |= sums[at] >= cutoff
-    return reached
+def _find_peaks(sums: Array, peaks: Array) -> None:
+    """Viewed as integers, which order like the floats and whose maximum the compiler vectorises."""
+    size = np.uint64(len(sums) // max(len(peaks), 1))  # a constant would be unrolled instead
+    for group in range(np.uint64(len(peaks))):
+        peak = np.int32(0)
+        for lane in range(size):
+            peak = max(peak, sums[group * size + lane])
+        peaks[group] = peak
 
 
 @kernel
-def _seed(sums: Array, peaks: Array, k: int) -> float:
-    """A sum that at least k of these reach: the k-th highest of the peaks of GROUP lanes."""
-    for lane in range(GROUP):
-        peaks[lane] = 0
-    for group in range(0, len(sums), GROUP):
-        some = sums[group : group + GROUP]
-        for lane in range(GROUP):
-            peaks[lane] = max(peaks[lane], some[lane])
-    seed = 0.0
-    for lane in range(GROUP):
-        reaching = 0
-        for other in range(GROUP):
-            reaching += peaks[other] >= peaks[lane]
-        if reaching >= k:
-            seed = max(seed, peaks[lane])
-    return seed
+def _gather(sums: Array, peaks: Array, cutoff: np.float32, places: Array, bounds: Array) -> int:
+    """The places and values of the sums that reach the cutoff, and how many they are."""
+    size = np.uint64(0)
+    for group in range(len(peaks)):
+        if peaks[group] >= cutoff:
+            for at in range(np.uint64(group * GROUP), np.uint64(group * GROUP + GROUP)):
+                places[size], bounds[size] = at, sums[at]
+                size += np.uint64(sums[at] >= cutoff)
+    return int(np.int64(size))
+
+
+@kernel
+def _reached_by(sums: Array, k: int, low: float, limit: float) -> float:
+    """About the highest value above `low` that k of the sums under `limit` reach; else `low`."""
+    high, under = min(limit, 1.0), np.float32(limit)
+    for _ in range(_BISECTIONS if k <= len(sums) else 0):
+        middle, reaching = np.float32((low + high) / 2), np.int32(0)
+        for at in range(len(sums)):
+            reaching = np.int32(reaching + ((sums[at] >= middle) & (sums[at] < under)))
+        low, high = (float(middle), high) if reaching >= k else (low, float(middle))
+    return low
 
 
 @kernel
@@ -175,70 +216,61 @@ def sweep(
     rows: Array,
     queries: Triple,
     targets: Triple,
-    lists: Triple,
-    slots: Array,
-    columns: Array,
+    by_term: ByTerm,
     k: int,
     floor: float,
     ceiling: float,
     later_only: bool,
+    excluded: Array,
     limit: int,
     found: Triple,
 ) -> tuple[int, int]:
-    """Each query's k best targets with floor <= score < ceiling, in no order.
+    """Each query's k best targets with floor <= score < ceiling, ranked.
 
-    A term has either a slot in `columns`, which are padded to whole groups, or a list.
+    A value that k bounds reach is found from the groups' peaks, and then raised from the bounds
+    near it. Only the targets that are left are scored. `excluded` is a mask, or empty.
     """
-    spread = np.zeros(len(slots))
-    window = np.zeros(WINDOW, np.float32)
-    peaks = np.zeros(GROUP, np.float32)
-    cursors = np.zeros(len(slots), np.int64)
+    offsets, terms, weights = queries
+    dense_terms, height = by_term[2].shape
+    spread = np.zeros(len(by_term[1]))
+    steps, own_slots = np.zeros(dense_terms + 3, np.float32), np.zeros(dense_terms + 3, np.uint32)
+    all_sums, all_peaks = np.empty(height, np.float32), np.empty(height // GROUP, np.float32)
+    likely, bounds, scores = np.empty(height, np.int32), np.empty_like(all_sums), np.empty(height)
     count = 0
     for done in range(len(rows)):
         if count > limit:
             return done, count
         row = rows[done]
-        terms = queries[1][queries[0][row] : queries[0][row + 1]]
-        weights = queries[2][queries[0][row] : queries[0][row + 1]]
-        for entry in range(len(terms)):
-            cursors[entry] = lists[0][terms[entry]]
+        first, own = row + 1 if later_only else 0, slice(offsets[row], offsets[row + 1])
+        excess = _sum_bounds(all_sums, first, terms[own], weights[own], by_term, steps, own_slots)
+        for target in range(len(excluded)):
+            all_sums[target] *= np.float32(not excluded[target])
+        start = first - first % GROUP
+        sums, peaks = all_sums[start:], all_peaks[start // GROUP :]
+        _find_peaks(sums.view(np.int32), peaks.view(np.int32))
+
+        # Nothing is negative, so the error of a sum is relative to it. A cutoff stays above 0.
+        shrink = max(1 - (own.stop - own.start + 8) * _FLOAT32_ERROR, 0.1)
+        lowest, under = floor - 0.6 / _SCALE, (ceiling - TIE_MARGIN) * shrink
+        reached = _reached_by(peaks, k, 0.0, under)
+        cutoff = np.float32(max(lowest, reached * shrink - excess) * shrink)
+        size = _gather(sums, peaks, cutoff, likely, bounds)
+        reached = _reached_by(bounds[:size], k, reached, under)
+        cutoff = np.float32(max(lowest, reached * shrink - excess) * shrink)
+
         _spread(spread, queries, row, 1.0)
-        best, scores, size = found[1][count : count + k], found[2][count : count + k], 0
-        # Nothing is negative, so the error of a sum is relative to it. The cutoff stays above 0.
-        shrink = max(1 - (len(terms) + 4) * _FLOAT32_ERROR, 0.1)
-        cutoff = np.float32((floor - 0.6 / _SCALE) * shrink)
-        first = row + 1 if later_only else 0
-        for start in range(first - first % GROUP, columns.shape[1], WINDOW):
-            sums = window[: min(WINDOW, columns.shape[1] - start)]
-            _sum_window(sums, start, terms, weights, cursors, lists, slots, columns)
-            if start == 0 and k <= GROUP and ceiling > 1 and not later_only:
-                # Without this, the first targets would all be rescored only to be replaced.
-                surely = _seed(sums, peaks, k) * shrink - weights.sum() / LEVELS - TIE_MARGIN
-                cutoff = max(cutoff, np.float32(surely * shrink))
-            for group in range(0, len(sums), GROUP):
-                if not _any_reaches(sums[group : group + GROUP], cutoff):
-                    continue
-                for at in range(max(group, first - start), group + GROUP):
-                    if sums[at] < cutoff:
-                        continue
-                    score = _score(spread, targets, start + at)
-                    if not floor <= score < ceiling:
-                        continue
-                    if size < k:
-                        best[size], scores[size] = start + at, score
-                        size += 1
-                        if size < k:
-                            continue
-                        for parent in range(k // 2, -1, -1):
-                            _sink(best, scores, parent)
-                    elif score > scores[0]:  # targets ascend, so a tie loses
-                        best[0], scores[0] = start + at, score
-                        _sink(best, scores, 0)
-                    # Nothing beats 1, which spares rescoring each of thousands of copies.
-                    cutoff = max(
-                        cutoff, np.float32(scores[0] * shrink if scores[0] < 1 else np.inf)
-                    )
+        kept = perfect = 0
+        for at in range(size):
+            # Nothing beats 1, which spares scoring each of thousands of copies.
+            if bounds[at] >= cutoff and perfect < k:
+                score = _score(spread, targets, start + likely[at])
+                if floor <= score < ceiling:
+                    likely[kept], scores[kept] = start + likely[at], score
+                    kept += 1
+                    perfect += score == 1
         _spread(spread, queries, row, 0.0)
-        found[0][count : count + size] = row
-        count += size
+        _rank(likely[:kept], scores[:kept], min(k, kept))
+        for at in range(min(k, kept)):
+            found[0][count], found[1][count], found[2][count] = row, likely[at], scores[at]
+            count += 1
     return len(rows), count

@@ -1,107 +1,136 @@
 """Outside records against the collection."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
+from engine.collection import Collection
 from engine.counts import run_bounds
-from engine.documents import Document
+from engine.documents import Document, storable
+from engine.indexing.batch import Batch
 from engine.search.ranking import SCORE_DECIMALS
 from engine.similarity.blocks import Workers
-from engine.similarity.joins import Join, Wanted, choose_join
+from engine.similarity.copies import distinct_rows
+from engine.similarity.joins import Join, Pairs, Wanted, choose_join
 from engine.similarity.results import Match
-from engine.similarity.vectors import Vectors
+from engine.similarity.texts import in_database
+from engine.similarity.vectors import Matrix, Vectors
 
 # The candidates that a record starts with. It is searched again if others take them all.
 FIRST_DEPTH = 8
-_MOST_HELD = 128
+LATER_DEPTH = 32
 
-_Ranking = list[tuple[int, float]]
+_Candidate = tuple[int, float]
+
+
+class Records(NamedTuple):
+    ids: list[str]
+    matrix: Matrix
+
+
+def weighted(collection: Collection | None, vectors: Vectors, given: list[Document]) -> Records:
+    if not Batch.if_plainly_storable(given):
+        given = list(map(storable, given))
+    ids = [record.id for record in given]
+    if collection is None:
+        return Records(ids, csr_matrix((len(ids), 0)))
+    return Records(ids, vectors.of_texts((each.content for each in given), in_database(collection)))
 
 
 def best_matches(
-    vectors: Vectors, records: Sequence[Document], k: int, min_score: float, workers: Workers
+    vectors: Vectors, records: Records, k: int, min_score: float, workers: Workers
 ) -> Iterator[Match]:
     # No threshold here: a runner-up counts for the margin even if it is too low to be listed.
     wanted = Wanted(k + 1)
-    rankings = _rankings(_join(vectors, records, wanted), len(records), wanted, workers)
-    for record, ranking in zip(records, rankings, strict=True):
-        steps = pairwise([*ranking, (-1, 0.0)][: k + 1])
-        yield from [
-            Match(record.id, vectors.ids[target], score, _margin(score, next_score), rank)
-            for rank, ((target, score), (_, next_score)) in enumerate(steps, 1)
-            if score >= min_score
-        ] or [Match(record.id)]
+    ids, queries = records
+    given = 0
+    for pairs in workers.run(choose_join(queries, vectors.matrix, wanted), len(ids), wanted):
+        rows, targets, scores = pairs
+        rivals = np.zeros(len(rows))
+        rivals[:-1] = scores[1:] * (rows[1:] == rows[:-1])
+        margins, ranks = (scores - rivals).round(SCORE_DECIMALS), pairs.places() + 1
+        listed = (ranks <= k) & (scores >= min_score)
+        columns = (column[listed].tolist() for column in (rows, targets, scores, margins, ranks))
+        for row, target, score, margin, rank in zip(*columns, strict=True):
+            if row > given:
+                yield from map(Match, ids[given:row])
+            yield Match(ids[row], vectors.ids[target], score, margin, rank)
+            given = row + 1
+    yield from map(Match, ids[given:])
 
 
 def one_to_one_matches(
-    vectors: Vectors, records: Sequence[Document], min_score: float, workers: Workers
+    vectors: Vectors, records: Records, min_score: float, workers: Workers
 ) -> Iterator[Match]:
     """The best pair of all is settled first, then the best of those still free, and so on.
 
     The margin is over the record's best other document, so it is negative if that one was taken.
     """
+    ids, queries = records
+    distinct, kinds = distinct_rows(queries)
     wanted = Wanted(FIRST_DEPTH)
-    join = _join(vectors, records, wanted)
-    rankings = list(_rankings(join, len(records), wanted, workers))
-    settled = _settle(join, rankings, min_score)
-    for row, (record, ranking) in enumerate(zip(records, rankings, strict=True)):
+    join = choose_join(queries[distinct], vectors.matrix, wanted)
+    rankings: dict[int, list[_Candidate]] = {}
+    for pairs in workers.run(join, len(distinct), wanted):
+        rankings |= _rankings(pairs)
+    settled = _settle(join, rankings, kinds.tolist(), len(vectors.ids), min_score)
+    for row, kind in enumerate(kinds.tolist()):
         if row in settled:
             target, score = settled[row]
-            rival = next((theirs for other, theirs in ranking if other != target), 0.0)
-            yield Match(record.id, vectors.ids[target], score, _margin(score, rival), 1)
+            rival = next((theirs for other, theirs in rankings[kind] if other != target), 0.0)
+            margin = round(score - rival, SCORE_DECIMALS)
+            yield Match(ids[row], vectors.ids[target], score, margin, 1)
         else:
-            yield Match(record.id)
+            yield Match(ids[row])
 
 
-def _settle(join: Join, rankings: list[_Ranking], min_score: float) -> dict[int, tuple[int, float]]:
-    """Each record waits in a heap under a score that none of its free candidates exceeds."""
-    settled: dict[int, tuple[int, float]] = {}
-    taken: set[int] = set()
-    untried = [ranking[::-1] for ranking in rankings]
-    # How deep to search when a record's candidates run out; 0 if there are no more.
-    depths = [4 * FIRST_DEPTH * (len(ranking) == FIRST_DEPTH) for ranking in rankings]
-    heap = [(-ranking[0][1], row) for row, ranking in enumerate(rankings) if ranking]
+def _settle(
+    join: Join,
+    rankings: dict[int, list[_Candidate]],
+    kinds: list[int],
+    height: int,
+    min_score: float,
+) -> dict[int, _Candidate]:
+    """Identical records are of one kind, and queue for its candidates in their order.
+
+    The first of each queue waits in a heap, under a score that no free candidate of its exceeds.
+    """
+    queues: dict[int, list[int]] = {}
+    for row in reversed(range(len(kinds))):
+        queues.setdefault(kinds[row], []).append(row)
+    untried = {kind: ranking[::-1] for kind, ranking in rankings.items()}
+    have_more = {kind for kind, ranking in rankings.items() if len(ranking) == FIRST_DEPTH}
+    heap = [(-ranking[0][1], queues[kind][-1]) for kind, ranking in rankings.items()]
     heapq.heapify(heap)
-    while heap and -heap[0][0] >= min_score:
+    settled: dict[int, _Candidate] = {}
+    taken = np.zeros(height, np.bool_)
+    while heap and -heap[0][0] >= min_score and len(settled) < height:
         bound, row = heapq.heappop(heap)
-        candidates = untried[row]
-        while candidates and candidates[-1][0] in taken:
+        kind = kinds[row]
+        candidates, queue = untried[kind], queues[kind]
+        while candidates and taken[candidates[-1][0]]:
             candidates.pop()
-        while not candidates and depths[row]:
-            _, (_, targets, scores) = join(np.array([row]), Wanted(depths[row]))
-            ranking = zip(targets.tolist(), scores.tolist(), strict=True)
-            free = [each for each in ranking if each[0] not in taken]
-            candidates += reversed(free[:_MOST_HELD])
-            if len(free) <= _MOST_HELD:
-                depths[row] *= 4 * (len(targets) == depths[row])
-        if candidates and candidates[-1][1] < -bound:
-            heapq.heappush(heap, (-candidates[-1][1], row))
-        elif candidates:
-            settled[row] = candidates[-1]
-            taken.add(candidates[-1][0])
-            candidates.clear()
+        if not candidates and kind in have_more:
+            wanted = Wanted(max(LATER_DEPTH, len(queue)), min_score, excluded=taken)
+            candidates += _rankings(join(np.array([kind]), wanted)[1]).get(kind, [])[::-1]
+            if len(candidates) < wanted.k:
+                have_more.remove(kind)
+        if not candidates:
+            continue
+        target, score = candidates[-1]
+        if score == -bound:
+            settled[queue.pop()], taken[target] = (target, score), True
+        if queue:
+            heapq.heappush(heap, (-score, queue[-1]))
     return settled
 
 
-def _join(vectors: Vectors, records: Sequence[Document], wanted: Wanted) -> Join:
-    queries = vectors.of_texts(record.content for record in records)
-    return choose_join(queries, vectors.matrix, wanted)
-
-
-def _rankings(join: Join, height: int, wanted: Wanted, workers: Workers) -> Iterator[_Ranking]:
-    """One for each row, also for those that found nothing."""
-    given = 0
-    for queries, targets, scores in workers.run(join, height, wanted):
-        hits = list(zip(targets.tolist(), scores.tolist(), strict=True))
-        for start, stop in pairwise(run_bounds(queries).tolist()):
-            yield from ([] for _ in range(given, queries[start]))
-            yield hits[start:stop]
-            given = int(queries[start]) + 1
-    yield from ([] for _ in range(given, height))
-
-
-def _margin(score: float, rival: float) -> float:
-    return round(score - rival, SCORE_DECIMALS)
+def _rankings(pairs: Pairs) -> dict[int, list[_Candidate]]:
+    queries = pairs.queries.tolist()
+    found = list(zip(pairs.targets.tolist(), pairs.scores.tolist(), strict=True))
+    spans = pairwise(run_bounds(pairs.queries).tolist())
+    return {queries[start]: found[start:stop] for start, stop in spans}

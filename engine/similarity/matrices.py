@@ -8,7 +8,9 @@ import numpy as np
 from scipy.io import mmwrite
 from scipy.sparse import save_npz
 
+from engine.collection import Collection
 from engine.errors import InputError
+from engine.similarity.texts import all_terms
 from engine.similarity.vectors import Matrix, Vectors
 
 SUFFIXES = (".npz", ".mtx")
@@ -22,11 +24,12 @@ class LabelledMatrix(NamedTuple):
     terms: list[str]
 
 
-def labelled(vectors: Vectors) -> LabelledMatrix:
-    terms = sorted(vectors.columns)
-    columns = np.array([vectors.columns[term] for term in terms], np.int64)
-    matrix = vectors.matrix[:, columns]
-    matrix.sort_indices()
+def labelled(vectors: Vectors, collection: Collection | None) -> LabelledMatrix:
+    term_ids = all_terms(collection) if collection else {}
+    terms = sorted(term_ids)
+    columns = np.fromiter(map(term_ids.__getitem__, terms), np.int64, len(terms))
+    # Turning the matrix twice is quicker than sorting each row.
+    matrix = vectors.matrix.tocsc()[:, columns].tocsr()
     matrix.data *= np.sign(vectors.idf[columns])[matrix.indices]
     return LabelledMatrix(matrix, vectors.ids, terms)
 

@@ -1,7 +1,7 @@
 """Pairs of stored documents: all that reach a threshold, or each one's nearest."""
 
 from collections.abc import Iterable, Iterator
-from itertools import repeat
+from itertools import chain
 
 import numpy as np
 
@@ -19,15 +19,16 @@ _NAMED_AT_ONCE = 1 << 16
 def pairs_above(vectors: Vectors, threshold: float, workers: Workers) -> Iterator[Pair]:
     matrix, height = vectors.matrix, len(vectors.ids)
     wanted = Wanted(height, threshold, later_only=True)
-    for run in _runs(workers.run(choose_join(matrix, matrix, wanted), height, wanted)):
-        # Stable, so equal scores stay in order of their ids.
-        yield from _named(run.take(np.argsort(-run.scores, kind="stable")), vectors.ids)
+    runs = _runs(workers.run(choose_join(matrix, matrix, wanted), height, wanted))
+    # Stable, so equal scores stay in order of their ids.
+    return _named((run.take(np.argsort(-run.scores, kind="stable")) for run in runs), vectors.ids)
 
 
 def nearest(vectors: Vectors, k: int, min_score: float, workers: Workers) -> Iterator[Pair]:
     matrix, wanted = vectors.matrix, Wanted(k + 1, min_score)
-    for pairs in workers.run(choose_join(matrix, matrix, wanted), len(vectors.ids), wanted):
-        yield from _named(pairs.take(pairs.queries != pairs.targets).first(k), vectors.ids)
+    blocks = workers.run(choose_join(matrix, matrix, wanted), len(vectors.ids), wanted)
+    others = (pairs.take(pairs.queries != pairs.targets).first(k) for pairs in blocks)
+    return _named(others, vectors.ids)
 
 
 def nearest_distinct(
@@ -37,8 +38,8 @@ def nearest_distinct(
     kept = np.unique(keepers(vectors, threshold, workers))
     wanted = Wanted(k, min_score, ceiling=threshold)
     join = choose_join(vectors.matrix, vectors.matrix[kept], wanted)
-    for pairs in workers.run(join, len(vectors.ids), wanted):
-        yield from _named(pairs._replace(targets=kept[pairs.targets]), vectors.ids)
+    blocks = workers.run(join, len(vectors.ids), wanted)
+    return _named((pairs._replace(targets=kept[pairs.targets]) for pairs in blocks), vectors.ids)
 
 
 def _runs(blocks: Iterable[Pairs]) -> Iterator[Pairs]:
@@ -57,8 +58,14 @@ def _joined(blocks: list[Pairs]) -> Pairs:
     return Pairs(*map(np.concatenate, zip(*blocks, strict=True)))
 
 
-def _named(pairs: Pairs, ids: list[str]) -> Iterator[Pair]:
-    for start in range(0, len(pairs.scores), _NAMED_AT_ONCE):
-        a, b, scores = (column[start : start + _NAMED_AT_ONCE].tolist() for column in pairs)
-        named = zip(map(ids.__getitem__, a), map(ids.__getitem__, b), scores, strict=True)
-        yield from map(tuple.__new__, repeat(Pair), named)
+def _named(blocks: Iterable[Pairs], ids: list[str]) -> Iterator[Pair]:
+    names = np.array(ids, object)
+    pieces = (
+        pairs.take(slice(start, start + _NAMED_AT_ONCE))
+        for pairs in blocks
+        for start in range(0, len(pairs.scores), _NAMED_AT_ONCE)
+    )
+    return chain.from_iterable(
+        zip(names[a].tolist(), names[b].tolist(), scores.tolist(), strict=True)
+        for a, b, scores in pieces
+    )

@@ -3,11 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-
-class Pair(NamedTuple):
-    a: str
-    b: str
-    score: float
+#: Two ids and their score. Millions of named tuples would take longer to make than to find.
+Pair = tuple[str, str, float]
 
 
 class Match(NamedTuple):

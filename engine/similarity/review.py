@@ -41,9 +41,9 @@ class Review:
     def neighbors(self, pairs: Iterable[Pair]) -> tuple[list[str], Iterator[Row]]:
         def rows() -> Iterator[Row]:
             last, rank = None, 0
-            for pair in pairs:
-                last, rank = pair.a, rank + 1 if pair.a == last else 1
-                yield (*pair, rank)
+            for a, b, score in pairs:
+                last, rank = a, rank + 1 if a == last else 1
+                yield a, b, score, rank
 
         return self._header("score", "rank"), self._captioned(rows(), [1, 0])
 

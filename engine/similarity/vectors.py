@@ -1,8 +1,9 @@
 """The whole collection as unit vectors, under the idf of the snapshot that was read."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -11,10 +12,14 @@ from scipy.sparse import csr_matrix
 from engine.collection import Collection, Rules
 from engine.counts import CountRows, Floats, Ints, offsets_of
 from engine.parts import parent_id, part_id
-from engine.storage import captions, documents, terms
+from engine.similarity.texts import LookUp, counted, in_database
+from engine.storage import captions, documents
 
 Matrix: TypeAlias = "csr_matrix[np.float64]"
 _Counts: TypeAlias = "csr_matrix[np.int32]"
+
+# Decoding is quickest in pieces whose temporary arrays stay in the processor's cache.
+_ENTRIES_A_READ = 50_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,54 +35,46 @@ class Vectors:
     #: By column, with its sign; 0 for a term that no document has.
     idf: Floats
     rules: Rules
-    #: Each term's column, if the reader asked for names.
-    columns: Mapping[str, int]
 
-    def of_texts(self, texts: Iterable[str]) -> Matrix:
+    def of_texts(self, texts: Iterable[str], look_up: LookUp) -> Matrix:
         """Outside texts, weighted as queries are: terms that no document has are ignored."""
-        counts = _counts_of(texts, self.rules, self.columns, len(self.idf))
+        counts = _counts_of(texts, self.rules, look_up, len(self.idf))
         return _unit_rows(counts, self.idf, self.rules)
 
 
-def read_vectors(collection: Collection, *, parts: bool = False, names: bool = False) -> Vectors:
+def read_vectors(collection: Collection, *, parts: bool = False) -> Vectors:
     """A split collection gives whole documents, as if it were not split, unless `parts` is set."""
     state, rules = collection.state, collection.rules
-    joining = rules.settings.is_split and not parts
-    columns = (
-        terms.ids_by_name(collection.transaction, 0, state.next_term) if names or joining else {}
-    )
     ids, counts = _stored_counts(collection)
-    if joining:
-        ids, counts = _joined(collection, ids, counts, columns)
+    if rules.settings.is_split and not parts:
+        ids, counts = _joined(collection, ids, counts)
     order = sorted(range(len(ids)), key=ids.__getitem__)
     counts = counts[np.array(order, np.int64)]
     frequencies = np.bincount(counts.indices, minlength=state.next_term)
     idf = np.where(frequencies > 0, rules.weighting.idf(len(ids), frequencies), 0.0)
     lengths = _as_rows(counts).row_sums(counts.data).astype(np.int64)
     matrix = _unit_rows(counts, idf, rules)
-    return Vectors(list(map(ids.__getitem__, order)), matrix, lengths, idf, rules, columns)
+    return Vectors(list(map(ids.__getitem__, order)), matrix, lengths, idf, rules)
 
 
 def no_vectors(rules: Rules) -> Vectors:
-    return Vectors([], csr_matrix((0, 0)), np.empty(0, np.int64), np.empty(0), rules, {})
+    return Vectors([], csr_matrix((0, 0)), np.empty(0, np.int64), np.empty(0), rules)
 
 
 def _stored_counts(collection: Collection) -> tuple[list[str], _Counts]:
     state = collection.state
-    ids: list[str] = []
-    pages = []
-    for page in documents.counts_in_range(collection.transaction, state, 0, state.next_document):
-        ids += page.ids
-        pages.append(page.rows)
-    nothing = np.empty(0, np.int32)
-    counts = np.concatenate([nothing, *(rows.counts for rows in pages)])
-    keys = np.concatenate([nothing, *(rows.keys for rows in pages)])
-    offsets = offsets_of(np.concatenate([nothing, *(rows.sizes for rows in pages)]))
-    return ids, csr_matrix((counts, keys, offsets), shape=(len(ids), state.next_term))
+    step = state.next_document * _ENTRIES_A_READ // (state.postings + 1) + 1
+    pages = [
+        page
+        for start in range(0, state.next_document, step)
+        for page in documents.counts_in_range(collection.transaction, state, start, start + step)
+    ]
+    ids = list(chain.from_iterable(page.ids for page in pages))
+    return ids, _stacked([page.rows for page in pages], state.next_term)
 
 
 def _joined(
-    collection: Collection, part_ids: Sequence[str], counts: _Counts, columns: Mapping[str, int]
+    collection: Collection, part_ids: Sequence[str], counts: _Counts
 ) -> tuple[list[str], _Counts]:
     """Each parent's counts: the sum of its parts', with the title that all carry counted once."""
     sizes = Counter(map(parent_id, part_ids))
@@ -86,25 +83,26 @@ def _joined(
     membership = csr_matrix((ones, ones.cumsum() - 1, offsets), shape=(len(ids), len(part_ids)))
     first_parts = [part_id(parent, 1) for parent in ids]
     titles = captions.titles(collection.transaction, first_parts)
-    repeated = _counts_of(
-        (titles.get(part, "") for part in first_parts), collection.rules, columns, counts.shape[1]
-    )
+    in_order = (titles.get(part, "") for part in first_parts)
+    repeated = _counts_of(in_order, collection.rules, in_database(collection), counts.shape[1])
     repeated.data *= np.repeat(np.diff(offsets) - 1, np.diff(repeated.indptr))
     joined: _Counts = membership @ counts - repeated
     joined.sort_indices()
     return ids, joined
 
 
-def _counts_of(
-    texts: Iterable[str], rules: Rules, columns: Mapping[str, int], width: int
-) -> _Counts:
-    known = [
-        np.array([columns[t] for t in rules.analyzer.analyze(text) if t in columns], np.int32)
-        for text in texts
-    ]
-    keys = np.concatenate([np.empty(0, np.int32), *known])
-    rows = CountRows.tally(keys, np.array(list(map(len, known)), np.int64))
-    return csr_matrix((rows.counts, rows.keys, rows.offsets), shape=(len(rows), width))
+def _counts_of(texts: Iterable[str], rules: Rules, look_up: LookUp, width: int) -> _Counts:
+    batches = counted(texts, rules.analyzer, look_up, width)
+    widest = max((int(rows.keys.max(initial=0)) for rows in batches), default=0)
+    return _stacked(batches, max(widest + 1, width))[:, :width]
+
+
+def _stacked(batches: Sequence[CountRows], width: int) -> _Counts:
+    nothing = np.empty(0, np.int32)
+    counts = np.concatenate([nothing, *(rows.counts for rows in batches)])
+    keys = np.concatenate([nothing, *(rows.keys for rows in batches)])
+    offsets = offsets_of(np.concatenate([nothing, *(rows.sizes for rows in batches)]))
+    return csr_matrix((counts, keys, offsets), shape=(len(offsets) - 1, width))
 
 
 def _unit_rows(counts: _Counts, idf: Floats, rules: Rules) -> Matrix:

@@ -41,6 +41,13 @@ def test_many_near_copies_are_one_group(sqlite_place):
     assert list(map(len, index.duplicates())) == [8000]
 
 
+def test_identical_records_take_identical_documents_in_order(sqlite_place):
+    index, names = sqlite_place.open(), [f"{number:04}" for number in range(3000)]
+    index.add(Document(name, "steel kettle") for name in names[:2900])
+    found = index.match((Document(name, "kettle") for name in names), one_to_one=True)
+    assert [match.b for match in found] == names[:2900] + [None] * 100
+
+
 def test_a_chain_drops_nothing_that_is_far_from_what_is_kept(place):
     index = place.open(idf="none")
     words = [f"word{number}" for number in range(20)]

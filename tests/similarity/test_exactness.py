@@ -10,7 +10,7 @@ from scipy import sparse
 
 from engine import Document
 from engine.similarity import joins
-from engine.similarity.kernels import WINDOW
+from engine.similarity.kernels import GROUP
 from tests.oracle import Oracle
 from tests.samples import Prose, documents
 
@@ -114,12 +114,12 @@ def test_matches(place, any_join, tf, idf):
 @pytest.mark.parametrize(
     "wanted", [joins.Wanted(5), joins.Wanted(10**6, 0.7, later_only=True)], ids=["best", "above"]
 )
-def test_kernels_agree_with_the_product_across_windows(wanted):
+def test_kernels_agree_with_the_product_across_groups(wanted):
     generator = np.random.default_rng(0)
-    counts = generator.poisson(2 / np.arange(1, 201), (2 * WINDOW + 70, 200))
+    counts = generator.poisson(2 / np.arange(1, 201), (100 * GROUP + 7, 200))
     matrix = sparse.csr_matrix(counts / np.linalg.norm(counts, axis=1, keepdims=True).clip(1))
     frequencies = np.count_nonzero(counts, axis=0)
-    rows = np.array([0, 63, 64, WINDOW - 1, WINDOW, WINDOW + 100, len(counts) - 1])
+    rows = np.array([0, GROUP - 1, GROUP, 50 * GROUP + 9, len(counts) - 8, len(counts) - 1])
     _, expected = joins.Product(matrix, matrix)(rows, wanted)
     prefixes = [joins.Prefixes(matrix, frequencies, wanted.floor)] * wanted.later_only
     for join in (joins.Sweep(matrix, matrix), *prefixes):

@@ -23,7 +23,7 @@ def table(path):
 def test_scores_follow_the_ratings_of_the_lee_set(sqlite_place):
     folder, index = data("lee"), sqlite_place.open()
     index.add_paths([folder / "corpus.jsonl", folder / "background.jsonl"])
-    scores = {frozenset(pair[:2]): pair.score for pair in index.pairs(0)}
+    scores = {frozenset((a, b)): score for a, b, score in index.pairs(0)}
     rated = table(folder / "similarities.tsv")
     both = [(scores.get(frozenset((a, b)), 0), float(rating)) for a, b, rating in rated]
     correlation = np.corrcoef(np.transpose(both))[0, 1]
