@@ -37,9 +37,22 @@ class Places:
     lines: list[int] = field(default_factory=list)
     sources: list[int] = field(default_factory=list)
 
+    def extend(self, reading: Reading, lines: list[int], sources: list[int]) -> None:
+        self.readings += [reading] * len(lines)
+        self.lines += lines
+        self.sources += sources
+
+    def pop_first(self, count: int) -> "Places":
+        first = Places(self.readings[:count], self.lines[:count], self.sources[:count])
+        del self.readings[:count], self.lines[:count], self.sources[:count]
+        return first
+
     def take(self, positions: list[int]) -> "Places":
-        columns = self.readings, self.lines, self.sources
-        return Places(*([column[at] for at in positions] for column in columns))  # type: ignore[arg-type]
+        return Places(
+            [self.readings[at] for at in positions],
+            [self.lines[at] for at in positions],
+            [self.sources[at] for at in positions],
+        )
 
 
 class Ownership:

@@ -53,9 +53,7 @@ class Run:
                 seconds = max(FIRST_COMMIT_SECONDS, time.monotonic() - started)
                 with writing(self._store) as writer:
                     self._transact(writer, chunks, min(seconds, _LONGEST_TRANSACTION_SECONDS))
-                for name in writer.changes.__slots__:
-                    count = getattr(self._report, name) + getattr(writer.changes, name)
-                    setattr(self._report, name, count)
+                self._report.count(writer.changes)
 
     def _transact(
         self, writer: Writer, chunks: Iterator[tuple[Reading, Chunk | None]], seconds: float
@@ -119,7 +117,7 @@ class Run:
     def _take_note(self, writer: Writer, reading: Reading, chunk: Chunk) -> None:
         if reading.file.walked:
             self._leave_out_own_backup(reading, chunk)
-        path, count = reading.file.path, len(chunk.documents)
+        path = reading.file.path
         if chunk.skipped and not self._request.prune and self._plan.holds_documents(reading.source):
             # As when a dump has failed: more likely an accident than a wish.
             kept = "its earlier documents are kept, and --prune removes them"
@@ -132,17 +130,19 @@ class Run:
             reading.skipped = chunk.skipped
             self._report.skipped.append(Problem(path, chunk.skipped))
         self._report.notes += [Problem(path, note) for note in chunk.notes]
-        reading.gave_documents |= count > 0
-        owners = [reading.source] * count
+        reading.gave_documents |= bool(chunk.documents)
+        self._places.extend(reading, chunk.lines, self._owners(writer, reading, chunk))
+
+    def _owners(self, writer: Writer, reading: Reading, chunk: Chunk) -> list[int]:
+        """The source of each document: the file, or for an export the one that it names."""
+        owners = [reading.source] * len(chunk.documents)
         # An export that lies in a folder is no instruction to restore what that folder lost.
         if chunk.origins and not reading.file.walked and not self._request.options.id_prefix:
             ids = sources.register(writer.collection.transaction, dict(chunk.origins.values()))
             for position, origin in chunk.origins.items():
                 owners[position] = ids[origin.path]
             reading.incomplete = True  # no count of its own shows that they are still there
-        self._places.readings += [reading] * count
-        self._places.lines += chunk.lines
-        self._places.sources += owners
+        return owners
 
     def _leave_out_own_backup(self, reading: Reading, chunk: Chunk) -> None:
         """An export of the folder that lies in it would bring back the files that were deleted."""
@@ -156,27 +156,16 @@ class Run:
                 self._report.notes.append(note)
 
     def _batch(self, documents: list[Document]) -> Batch:
-        count, queued = len(documents), self._places
-        columns = queued.readings, queued.lines, queued.sources
-        places = Places(queued.readings[:count], queued.lines[:count], queued.sources[:count])
-        for column in columns:
-            del column[:count]
         lengths = list(map(len, map(attrgetter("text"), documents)))
         self._characters += sum(lengths)
         self._long_characters += sum(filter(_LONG_CHARACTERS.__lt__, lengths))
-        return self._ownership.batch(documents, places)
+        return self._ownership.batch(documents, self._places.pop_first(len(documents)))
 
     def _drop_what_was_not_met(self, writer: Writer) -> None:
         read = {each.source: each for each in self._finished if not each.damaged}
         stale = []
         if self._ownership.may_have_missed:
-            collection = writer.collection
-            held = sources.held_documents(
-                collection.transaction, list(read), collection.rules.settings.is_split
-            )
-            for number, document_id, source in held:
-                if self._ownership.was_met(number):
-                    continue
+            for document_id, source in self._not_met(writer, list(read)):
                 if self._request.mirrors(read[source].file):
                     stale.append(document_id)
                 else:
@@ -184,15 +173,23 @@ class Run:
         writer.remove(stale)
 
     def _remove_gone(self, writer: Writer) -> None:
-        collection = writer.collection
         # By path, because the plan was made before this transaction.
-        gone = sources.with_paths(collection.transaction, [each.path for each in self._plan.gone])
-        ids = [each.id for each in gone]
-        held = list(
-            sources.held_documents(collection.transaction, ids, collection.rules.settings.is_split)
-        )
-        writer.remove(each for number, each, _ in held if not self._ownership.was_met(number))
+        paths = [each.path for each in self._plan.gone]
+        ids = [each.id for each in sources.with_paths(writer.collection.transaction, paths)]
+        writer.remove(document_id for document_id, _ in self._not_met(writer, ids))
         sources.remove_unused(writer.collection.transaction, ids)
+
+    def _not_met(self, writer: Writer, source_ids: list[int]) -> list[tuple[str, int]]:
+        """The id and source of their documents that this run has neither written nor confirmed."""
+        collection = writer.collection
+        split = collection.rules.settings.is_split
+        return [
+            (document_id, source)
+            for number, document_id, source in sources.held_documents(
+                collection.transaction, source_ids, split
+            )
+            if not self._ownership.was_met(number)
+        ]
 
     def _stamp_finished(self, writer: Writer) -> None:
         collection = writer.collection

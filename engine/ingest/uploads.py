@@ -43,7 +43,7 @@ def add_upload(store: Store, name: str, data: bytes, replace: bool) -> IndexRepo
 
     with writing(store) as writer:
         writer.add(batches(documents.values()), may_replace)
-    report.added, report.updated = writer.changes.added, writer.changes.updated
+    report.count(writer.changes)
     return report
 
 

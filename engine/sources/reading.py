@@ -1,6 +1,6 @@
 """Reading a file according to its kind."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from importlib import import_module
 from typing import Any
@@ -13,7 +13,7 @@ from engine.sources.kinds import MAYBE_TEXT, STANDARD_INPUT, Kind, kind_of
 from engine.sources.options import ReadOptions
 from engine.sources.prose import Prose
 from engine.sources.source import NothingToIndexError, Source, open_bytes, open_source
-from engine.sources.values import as_text, outline
+from engine.sources.values import as_json, as_text, outline
 
 
 def read_file(path: str, options: ReadOptions) -> Iterator[Chunk]:
@@ -92,16 +92,20 @@ def reason_for(error: Exception, kind: str) -> str:
 def _as_one(blocks: Iterator[records.Records | tables.Table], source: Source) -> Document:
     prose = Prose()
     for block in blocks:
-        rows: Iterator[tuple[int, Any]]
-        if is_table := isinstance(block, tables.Table):
-            rows = iter(block.rows)
-            if block.sheet:
-                prose.begin_section(f"sheet {block.sheet}")
-                prose.add(block.sheet)
-        else:
-            rows = zip(block.lines, block.values, strict=True)
-        for line, row in rows:
-            if isinstance(row, InputError):
-                raise InputError(f"line {line}: {row}")
-            prose.add("\t".join(map(as_text, row)).strip() if is_table else outline(row))
+        if isinstance(block, records.Records):
+            for record in _sound(zip(block.lines, block.values, strict=True)):
+                prose.add(outline(as_json(record)))
+            continue
+        if block.sheet:
+            prose.begin_section(f"sheet {block.sheet}")
+            prose.add(block.sheet)
+        for cells in _sound(block.rows):
+            prose.add("\t".join(map(as_text, cells)).strip())
     return prose.document(source.path)
+
+
+def _sound(rows: Iterable[tuple[int, Any]]) -> Iterator[Any]:
+    for line, row in rows:
+        if isinstance(row, InputError):
+            raise InputError(f"line {line}: {row}")
+        yield row

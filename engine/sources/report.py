@@ -1,6 +1,6 @@
 """What a run over files did, and what it could not do."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import NamedTuple
 
 from engine.results import Changes
@@ -25,3 +25,8 @@ class IndexReport(Changes):
     notes: list[Problem] = field(default_factory=list)
     #: Set if the collection is not split and its documents are long enough to gain by it.
     suggest_split: bool = False
+
+    def count(self, changes: Changes) -> None:
+        """Add those of one more transaction."""
+        for name, count in asdict(changes).items():
+            setattr(self, name, getattr(self, name) + count)

@@ -159,6 +159,7 @@ def test_parquet(tmp_path):
         Document("1", "one", "", {"day": "2024-05-01", "price": 1.5, "tags": ["x"]}),
         Document("2", "", "", {"day": None, "price": None, "tags": []}),
     ]
+    assert "day: 2024-05-01" in read(tmp_path / "t.parquet", whole_files=True).sound[0].text
 
 
 def test_json_in_every_wrapping(tmp_path):
