@@ -1,13 +1,14 @@
 """Postings as the kernel reads them: 16-bit upper bounds, in lists and dense columns."""
 
 import copy
-from operator import itemgetter
 
 import numpy as np
 
-from engine.counts import CountRows, Floats, Ints, Mask, locate, offsets_of, ranges, row_slices
-from engine.search import kernels
-from engine.search.kernels import CAPACITY, COLUMN, GROUP, MAX_IMPACT, SIZE, START
+from engine.counts import CountRows, Floats, Ints, Mask, offsets_of, ranges, row_slices
+from engine.search.impact_kernels import append_postings, narrow_lists
+from engine.search.kernels import intersect
+from engine.search.layout import CAPACITY, COLUMN, GROUP, MAX_IMPACT, SIZE, START, Postings
+from engine.search.selection import Listed, Selection
 from engine.storage.state import State
 from engine.weighting import bm25_saturations, bm25_tf
 
@@ -34,45 +35,55 @@ class Impacts:
         self._used = int(starts[-1])
         self.list_slots = np.empty(2 * with_room(self._used), np.uint32)
         self.list_impacts = np.empty(len(self.list_slots), np.uint16)
-        self.factors = np.zeros((room, 2), np.float32)
-        self.group_factors = np.zeros(room // GROUP, np.float32)
+        self.most, self.least = np.zeros((2, room), np.float32)
+        self.group_most = np.zeros(room // GROUP, np.float32)
         self.saturations: Floats = np.empty(0)
         #: The slots that these are narrowed to; empty for all.
-        self.members: Ints = np.empty(0, np.int64)
+        self.members: Ints = np.empty(0, np.uint32)
+        self.slots = 0
+
+    @property
+    def postings(self) -> Postings:
+        return Postings._make(getattr(self, name) for name in Postings._fields)
 
     def append(self, first_slot: int, rows: CountRows, impacts: Floats) -> bool:
         """Add the next documents, with an impact for each entry, if there is room."""
-        self._used = kernels.append_postings(
+        self._used = append_postings(
             first_slot, rows.offsets, rows.keys,
             np.ceil(impacts).clip(max=MAX_IMPACT).astype(np.uint16),
             self.lists, self.list_slots, self.list_impacts, self._used,
             self.columns, self.column_maxima,
         )  # fmt: skip
+        self.slots = first_slot + len(rows)
         return self._used >= 0
 
     def bound(self, slots: Ints, most: Floats, least: Floats) -> None:
         """Set what turns each document's sum of impacts into its highest and lowest score."""
-        self.factors[slots, 0], self.factors[slots, 1] = most, least
-        np.maximum.at(self.group_factors, slots // GROUP, self.factors[slots, 0])
+        self.most[slots], self.least[slots] = most, least
+        np.maximum.at(self.group_most, slots // GROUP, self.most[slots])
 
     def narrowed(self, members: Ints, postings: int) -> "Impacts":
         """A copy to search, with only these slots, which have no more than so many postings."""
         narrow = copy.copy(self)
-        narrow.members, narrow.lists = members, self.lists.copy()
-        places = np.full(len(self.factors), -1, np.int32)
+        narrow.members, narrow.slots, narrow.lists = members, len(members), self.lists.copy()
+        places = np.full(len(self.most), -1, np.int32)
         places[members] = np.arange(len(members))
         narrow.list_slots = np.empty(postings, np.uint32)
         narrow.list_impacts = np.empty(postings, np.uint16)
-        kernels.narrow_lists(
+        narrow_lists(
             places, narrow.lists, self.list_slots, self.list_impacts,
             narrow.list_slots, narrow.list_impacts,
         )  # fmt: skip
         groups, spare = -(-len(members) // GROUP), -len(members) % GROUP
         narrow.columns = np.pad(self.columns.take(members, axis=1), ((0, 0), (0, spare)))
         narrow.column_maxima = narrow.columns.reshape(len(self.columns), groups, GROUP).max(axis=2)
-        narrow.factors = np.pad(self.factors[members], ((0, spare), (0, 0)))
-        narrow.group_factors = narrow.factors[:, 0].reshape(groups, GROUP).max(axis=1)
+        narrow.most = np.pad(self.most[members], (0, spare))
+        narrow.least = np.pad(self.least[members], (0, spare))
+        narrow.group_most = narrow.most.reshape(groups, GROUP).max(axis=1)
         return narrow
+
+    def compile(self) -> None:
+        intersect(np.zeros(1, np.int64), self.lists, self.list_slots, self.columns)
 
     def holders(self, term: int) -> Ints:
         row = self.lists[term].tolist()
@@ -83,31 +94,28 @@ class Impacts:
         )
         return slots
 
-    def holding(self, terms: Ints, slots: int) -> Mask:
-        held = np.zeros(slots, np.bool_)
+    def holding(self, terms: Ints) -> Mask:
+        held = np.zeros(self.slots, np.bool_)
         rows = self.lists[terms]
         held[self.list_slots[ranges(rows[:, START], offsets_of(rows[:, SIZE]))]] = True
         for column in rows[rows[:, COLUMN] >= 0, COLUMN].tolist():
-            held |= self.columns[column, :slots] != 0
+            held |= self.columns[column, : self.slots] != 0
         return held
 
-    def holding_all(self, terms: Ints, slots: int) -> Mask:
+    def holding_all(self, terms: Ints) -> Selection:
         """Starts from the shortest list, so that common terms cost only a lookup for each of it."""
-        rows = sorted(self.lists[terms].tolist(), key=itemgetter(SIZE))
-        columns = [self.columns[row[COLUMN], :slots] for row in rows if row[COLUMN] >= 0]
-        lists = [self.list_slots[row[START] :][: row[SIZE]] for row in rows if row[COLUMN] < 0]
-        held = np.full(slots, not lists)
-        if not lists:
-            for column in columns:
-                held &= column != 0
-            return held
-        found = lists[0]
-        for other in lists[1:]:
-            found = found[locate(other, found)[1]]
-        for column in columns:
-            found = found[column.take(found) != 0]
-        held[found] = True
-        return held
+        rows = self.lists.take(terms, axis=0).tolist()
+        sizes = sorted((row[SIZE], at) for at, row in enumerate(rows) if row[COLUMN] < 0)
+        if sizes:
+            order = [at for _, at in sizes] + [
+                at for at, row in enumerate(rows) if row[COLUMN] >= 0
+            ]
+            slots = intersect(terms.take(order), self.lists, self.list_slots, self.columns)
+            return Listed(slots, self.slots)
+        held = np.ones(self.slots, np.bool_)
+        for row in rows:
+            held &= self.columns[row[COLUMN], : self.slots] != 0
+        return Selection(held)
 
 
 class Bm25Impacts(Impacts):
@@ -120,16 +128,16 @@ class Bm25Impacts(Impacts):
         super().__init__(frequencies, slots, room)
         self._reference = _average_length(state)
         self._lengths = np.zeros(room)
-        self._slots = 0
         self._version: tuple[int, int] | None = None
 
     def catch_up(self, counted: CountRows, live: Mask, state: State) -> bool:
         """After False, this object must be dropped."""
         if state.version == self._version:
             return True
-        offsets = counted.offsets[self._slots : len(live) + 1]
+        start = self.slots
+        offsets = counted.offsets[start : len(live) + 1]
         for first, last in row_slices(offsets - offsets[0]):
-            slots = np.arange(self._slots + first, self._slots + last)
+            slots = np.arange(start + first, start + last)
             rows = counted.take(slots)
             self._lengths[slots] = lengths = rows.row_sums(rows.counts)
             saturations = np.repeat(bm25_saturations(lengths, self._reference), rows.sizes)
@@ -139,7 +147,7 @@ class Bm25Impacts(Impacts):
         self.saturations = bm25_saturations(self._lengths[: len(live)], average)
         ratio, scales = average / self._reference, live / MAX_IMPACT
         self.bound(np.arange(len(live)), scales * max(ratio, 1), scales * min(ratio, 1))
-        self._slots, self._version = len(live), state.version
+        self._version = state.version
         return True
 
 

@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from engine.counts import Ints
 from engine.storage import codec, wording
 from engine.storage.transaction import Transaction
 
@@ -26,19 +27,18 @@ class _Block:
         self._changes = codec.unpack_array(occurrences, "<i8", self._text.count(" "))
         self._scans = 0
 
-    def starting_with(self, prefix: str) -> Iterator[tuple[str, int]]:
+    def starting_with(self, prefix: str) -> dict[str, int]:
         self._scans += 1
         if self._scans > _SCANS_BEFORE_SORTING:
-            order, key = self._order, self._words.__getitem__
-            first = bisect_left(order, prefix, key=key)
-            for position in order[first : bisect_left(order, prefix + "\U0010ffff", key=key)]:
-                yield self._words[position], int(self._changes[position])
-            return
-        position = counted_to = 0
+            words, changes = self._sorted
+            run = slice(bisect_left(words, prefix), bisect_left(words, prefix + "\U0010ffff"))
+            return dict(zip(words[run], changes[run].tolist(), strict=True))
+        matched, position, counted_to = {}, 0, 0
         for found in re.finditer(f" {re.escape(prefix)}[^ ]*", self._text):
             position += self._text.count(" ", counted_to, found.start())
             counted_to = found.start()
-            yield found[0][1:], int(self._changes[position])
+            matched[found[0][1:]] = int(self._changes[position])
+        return matched
 
     def near(self, word: str, typos: int) -> Iterator[tuple[str, int, int]]:
         from rapidfuzz.distance import OSA
@@ -54,8 +54,11 @@ class _Block:
         return self._text[1:].split(" ")
 
     @cached_property
-    def _order(self) -> list[int]:
-        return sorted(range(len(self._words)), key=self._words.__getitem__)
+    def _sorted(self) -> tuple[list[str], Ints]:
+        """Splitting afresh puts neighbours side by side in memory."""
+        words = self._text[1:].split(" ")
+        order = sorted(range(len(words)), key=words.__getitem__)
+        return " ".join(map(words.__getitem__, order)).split(" "), self._changes[order]
 
 
 class Lexicon:
@@ -68,12 +71,15 @@ class Lexicon:
         for segment, words, occurrences in wording.spelling_rows(transaction, new):
             self._blocks[segment] = _Block(words, occurrences)
 
-    def starting_with(self, prefix: str) -> Counter[str]:
+    def starting_with(self, prefix: str) -> dict[str, int]:
         """Each such word, and how often it occurs."""
-        counts: Counter[str] = Counter()
+        counts: dict[str, int] = {}
         for block in self._blocks.values():
-            counts.update(dict(block.starting_with(prefix)))
-        return +counts
+            changes = block.starting_with(prefix)
+            counts |= changes | {
+                word: counts[word] + changes[word] for word in changes.keys() & counts.keys()
+            }
+        return {word: count for word, count in counts.items() if count > 0}
 
     def near(self, word: str) -> dict[str, int]:
         """The words within a few typos, with how many: the nearest first, then the commonest."""

@@ -68,7 +68,7 @@ def _ranked(plan: Plan, vector: Vector, depth: int, min_score: float) -> Iterato
     floor, given = max(min_score, LEAST_SCORE), 0
     while True:
         slots, ids, scores = top(depth)
-        losses = np.negative(final_scores(scores, vector.scoring)).tolist()
+        losses = np.negative(final_scores(scores, vector.most)).tolist()
         names = map(parent_id, ids) if ranker.is_split else ids
         found = sorted(zip(losses, names, slots.tolist(), ids, strict=True))
         is_last = len(found) < depth or -found[depth - 1][0] < floor

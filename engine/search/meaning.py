@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from engine.search.ranking import Selection, Top, Vector
+from engine.search.ranking import Top, Vector
+from engine.search.selection import Selection
 from engine.search.view import View
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import count, islice
 
 from engine.analysis import Analyzer
+from engine.analysis.words import split_words
 from engine.collection import Rules
 
 _MAX_KEPT_CHUNK_BYTES = 1 << 23
@@ -24,26 +25,27 @@ def keys_of(rules: Rules, words: list[str]) -> list[str]:
 
 
 def in_order(analyzer: Analyzer, text: str) -> list[str]:
-    """The words without the compounds and the pairs of characters, which repeat others."""
-    words = analyzer.words(text)
-    return words if len(words) == 1 else _simple(analyzer, words)
+    return simple_words(analyzer.words(text))
+
+
+def simple_words(words: list[str]) -> list[str]:
+    """Without the compounds and the pairs of characters, which repeat others."""
+    return [
+        word
+        for word in words
+        if len(word) == 1 or (word.isalnum() if word.isascii() else len(split_words(word)) == 1)
+    ]
 
 
 def chunk_keys(rules: Rules, chunks: bytes) -> tuple[list[str], list[int]]:
     """For chunks that each end in a space: their words' keys in order, and how many each has."""
-    analyzer = rules.analyzer
-    lines = analyzer.word_lines(chunks).decode().split("\n")[:-1]
     words: list[str] = []
     sizes = []
-    for line in lines:
-        own = _simple(analyzer, line.split()) if " " in line else line.split()
+    for line in rules.analyzer.word_lines(chunks).decode().split("\n")[:-1]:
+        own = simple_words(line.split()) if " " in line else line.split()
         words += own
         sizes.append(len(own))
     return keys_of(rules, words), sizes
-
-
-def _simple(analyzer: Analyzer, words: list[str]) -> list[str]:
-    return [w for w in words if (w.isascii() and w.isalnum()) or len(analyzer.words(w)) == 1]
 
 
 class Transcripts:

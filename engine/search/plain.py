@@ -14,13 +14,15 @@ from engine.search.ranking import (
     TIE_MARGIN,
     Candidates,
     Cut,
-    Selection,
-    Selections,
     Top,
     Vector,
-    best_hits,
+    final_scores,
+    hits_of,
+    settled,
 )
+from engine.search.selection import Selection, Selections
 from engine.storage import documents, postings, segments, terms
+from engine.storage.transaction import Transaction
 from engine.weighting import bm25_saturations, bm25_tf, norm_bounds
 
 _RESCORED_AT_ONCE = 5000
@@ -44,8 +46,6 @@ class NormBounds:
 
 
 class PlainRanker:
-    is_resident = False
-
     def __init__(self, collection: Collection, bounds: NormBounds) -> None:
         self._transaction = collection.transaction
         self._analyzer, self._weighting = collection.rules.analyzer, collection.rules.weighting
@@ -80,11 +80,14 @@ class PlainRanker:
     def holding(self, term_ids: Ints) -> Mask:
         return self._sums(term_ids, np.ones(len(term_ids)), lambda rows: rows.counts * 1.0) > 0
 
-    def holding_all(self, term_ids: Ints) -> Mask:
+    def holding_all(self, term_ids: Ints) -> Selection:
         held = np.ones(len(self.numbers), np.bool_)
         for at in range(len(term_ids)):
             held &= self.holding(term_ids[at : at + 1])
-        return held
+        return Selection(held)
+
+    def word_order(self, transaction: Transaction | None) -> None:
+        return None
 
     def top(self, vector: Vector, allowed: Selection | None, min_score: float) -> Top:
         is_cosine = vector.scoring == "cosine"
@@ -121,9 +124,10 @@ class PlainRanker:
         if not weights.any() or not cut.depth:
             return []
         allowed = None if excluded is None else Selection(self.numbers != excluded)
-        top = self.top(Vector("cosine", query, idf, weights), allowed, cut.min_score)
-        _, ids, scores = top(cut.depth)
-        return best_hits([0, len(ids)], ids, scores, cut)[0]
+        vector = Vector("cosine", query, idf, weights)
+        _, ids, scores = self.top(vector, allowed, cut.min_score)(cut.depth)
+        hits = hits_of(ids, final_scores(scores, vector.most).tolist())
+        return settled(hits, cut.min_score)[cut.offset : cut.depth]
 
     def _sums(self, term_ids: Ints, weights: Floats, tf: Callable[[CountRows], Floats]) -> Floats:
         """By slot, the sum of each term's weight times its tf. The term ids ascend."""

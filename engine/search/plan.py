@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.counts import Floats, Ints, Mask
+from engine.counts import Floats, Ints
+from engine.search.constraints import Check, Constraint, constrained
 from engine.search.options import Options
-from engine.search.phrases import Pattern, in_order
+from engine.search.phrases import in_order
 from engine.search.query import Clause
-from engine.search.ranking import Selection, Vector
+from engine.search.ranking import Vector
 from engine.search.view import View
-from engine.storage.terms import Terms
 from engine.weighting import bm25_idf
 
 if TYPE_CHECKING:
@@ -20,14 +20,6 @@ if TYPE_CHECKING:
 
 # What each typo leaves of a word's weight: the word as typed counts for most.
 _A_TYPO = 0.5
-
-
-class Check(NamedTuple):
-    """A hit's text must hold the pattern, or must not."""
-
-    pattern: Pattern
-    required: bool
-    suspects: Mask  # by slot: only these can hold it
 
 
 class Plan:
@@ -52,24 +44,28 @@ class Plan:
         self.amounts.update(zip(counted, amounts, strict=True))
 
     def add_clauses(self, clauses: Sequence[Clause]) -> None:
-        texts, groups = [], []
+        rules, texts, groups, constraints = self.view.rules, [], [], []
         for clause in clauses:
             if clause.kind == "words" and not clause.sign:
                 texts.append(clause.text)
                 continue
             words, variants = self._resolved(clause)
             if clause.sign and (words or variants is not None):
-                self._constrain(words, variants, required=clause.sign == "+")
+                endings = None if variants is None else list(variants)
+                constraints.append(Constraint.of(rules, words, endings, clause.sign == "+"))
             if clause.sign != "-":
                 texts.append(clause.text if variants is None else " ".join(words))
                 groups.append(variants)
-        self.add_counts(Counter(self.view.rules.analyzer.analyze(" ".join(texts))))
+        if constraints:
+            self.is_constrained = any(each.required for each in constraints)
+            self.allowed, self.checks = constrained(self.view, self.allowed, constraints)
+        self.add_counts(Counter(rules.analyzer.analyze(" ".join(texts))))
         for group in filter(None, groups):
             self._add_variants(group)
 
     def vector(self) -> Vector:
         known = self.view.ranker.known(list(self.amounts))
-        amounts = np.array([self.amounts[name] for name in known.names], np.float64)
+        amounts = np.array(list(map(self.amounts.__getitem__, known.names)), np.float64)
         idf = self.idf(known.frequencies)
         if self.options.scoring == "bm25":
             return Vector("bm25", known, idf, amounts * idf)
@@ -100,49 +96,15 @@ class Plan:
     def _add_variants(self, variants: dict[str, float]) -> None:
         """All count as much as the commonest: else a rare misspelling would outrank the word."""
         self.variants += variants
-        shares: dict[str, float] = {}
-        for word, share in variants.items():
-            for term in self.view.rules.analyzer.word_terms(word):
-                shares[term] = max(share, shares.get(term, 0))
+        terms, sizes = self.view.rules.analyzer.terms_of_each(list(variants))
+        each = np.repeat(list(variants.values()), sizes).tolist() if terms else []
+        shares = dict(zip(terms[::-1], each[::-1], strict=True))  # a term's first is its largest
         known = self.view.ranker.known(list(shares))
         idf = np.abs(self.idf(known.frequencies))
         # For a cosine, idf counts on the document's side too.
         power = 2 if self.options.scoring == "cosine" else 1
         least = idf.min(where=idf > 0, initial=np.inf)
         evened = (least / np.maximum(idf, least)) ** power if idf.any() else idf
-        for term, scale in zip(known.names, evened.tolist(), strict=True):
-            self.amounts[term] = max(shares[term] * scale, self.amounts.get(term, 0))
-
-    def _constrain(
-        self, words: list[str], variants: dict[str, float] | None, required: bool
-    ) -> None:
-        ranker, rules = self.view.ranker, self.view.rules
-        word_terms = rules.analyzer.word_terms
-        self.is_constrained |= required
-        needed = list({term for word in words for term in word_terms(word)})
-        known = ranker.known(needed)
-        holders = ranker.holding_all(known.ids)
-        if len(known.ids) < len(needed):
-            holders[:] = False
-        ordered = [word for word in words if len(rules.analyzer.words(word)) == 1]
-        endings = ordered[-1:] if variants is None else list(variants)
-        lead = ordered[:-1] if variants is None else ordered
-        ending_terms = list(map(word_terms, endings))
-        if variants is not None and all(ending_terms):
-            holders &= ranker.holding(self._known(ending_terms).ids)
-        if lead or rules.settings.char_ngrams or not all(ending_terms):
-            firsts = [first for word in endings for first in in_order(rules.analyzer, word)[:1]]
-            if order := self.view.word_order():
-                slots = holders.nonzero()[0]
-                slots = slots[ranker.live[slots]]
-                holders[slots] = order.holding(ranker.numbers[slots], lead, firsts)
-            else:
-                pattern = self.view.transcripts.pattern(lead, firsts)
-                self.checks.append(Check(pattern, required, holders))
-                if not required:
-                    return
-        mask = holders if required else ~holders
-        self.allowed = Selection(mask & self.allowed.mask if self.allowed else mask)
-
-    def _known(self, terms: list[list[str]]) -> Terms:
-        return self.view.ranker.known(list({term for each in terms for term in each}))
+        amounts = evened * list(map(shares.__getitem__, known.names))
+        added = dict(zip(known.names, amounts.tolist(), strict=True))
+        self.amounts = added | {t: max(had, added.get(t, 0)) for t, had in self.amounts.items()}

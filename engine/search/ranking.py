@@ -1,13 +1,10 @@
 """What every top-k strategy shares: its contract, and the one rule for rounding, ties and cuts."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 from numbers import Integral, Real
 from operator import itemgetter
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -16,57 +13,45 @@ from engine.counts import Floats, Ints, Mask
 from engine.errors import InputError
 from engine.results import Hit
 from engine.search.options import Scoring
+from engine.search.selection import Selection as Selection
+from engine.search.selection import Selections
 from engine.storage.state import State
 from engine.storage.terms import Terms
+from engine.storage.transaction import Transaction
+
+if TYPE_CHECKING:
+    from engine.search.word_order import WordOrder
 
 # Scores that are equal on paper differ in their last bits; rounding makes them tie.
 SCORE_DECIMALS = 9
 # A strategy hands over every document within this distance of the last one that it must find.
 TIE_MARGIN = 2 * 10.0**-SCORE_DECIMALS
-
 LEAST_SCORE = 10.0**-SCORE_DECIMALS
+MOST_COSINE = 1.0
 
-_score = itemgetter(1)
+_SCALE = 10.0**SCORE_DECIMALS
+# The built-in types come first, because the abstract ones are slow to test.
+_WHOLE, _REAL = (int, Integral), (float, Real)
+_id, _score = itemgetter(0), itemgetter(1)
 
 
-@dataclass(frozen=True, slots=True)
+class NeedsTransaction(Exception):
+    """Memory alone cannot answer. The Searcher runs the work again, in a snapshot."""
+
+
 class Cut:
     """Which part of a ranking is wanted."""
 
-    k: int = 10
-    offset: int = 0
-    min_score: float = 0.0
+    __slots__ = ("depth", "k", "min_score", "offset")
 
-    def __post_init__(self) -> None:
-        for name, value in (("k", self.k), ("offset", self.offset)):
-            if not isinstance(value, int | Integral) or value < 0:
+    def __init__(self, k: int = 10, offset: int = 0, min_score: float = 0.0) -> None:
+        for name, value in (("k", k), ("offset", offset)):
+            if not isinstance(value, _WHOLE) or value < 0:
                 raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}")
-        if not isinstance(self.min_score, float | Real) or self.min_score != self.min_score:
-            raise InputError(f"min_score must be a number, not {self.min_score!r}")
-
-    @property
-    def depth(self) -> int:
-        return int(self.offset + self.k) if self.k else 0
-
-
-class Selection:
-    """The slots that may be hits."""
-
-    def __init__(self, mask: Mask) -> None:
-        self.mask = mask
-        self.uses = 0
-
-    @cached_property
-    def size(self) -> int:
-        return int(np.count_nonzero(self.mask))
-
-    @cached_property
-    def bits(self) -> Ints:
-        packed = np.packbits(self.mask, bitorder="little")
-        return np.concatenate([packed, np.zeros(-len(packed) % 4, np.uint8)]).view("<u4")
-
-
-Selections = dict[Hashable, Selection]
+        if not isinstance(min_score, _REAL) or min_score != min_score:
+            raise InputError(f"min_score must be a number, not {min_score!r}")
+        self.k, self.offset, self.min_score = int(k), int(offset), float(min_score)
+        self.depth = self.offset + self.k if k else 0
 
 
 class Vector(NamedTuple):
@@ -76,6 +61,10 @@ class Vector(NamedTuple):
     terms: Terms
     idf: Floats
     weights: Floats
+
+    @property
+    def most(self) -> float:
+        return MOST_COSINE if self.scoring == "cosine" else np.inf
 
 
 class Candidates(NamedTuple):
@@ -106,9 +95,6 @@ class Ranker(TextRanker, Protocol):
     Each numbers the documents densely, as slots, in the order of their stored numbers.
     """
 
-    #: Whether the collection is in memory, and the Searcher's lock is held.
-    is_resident: bool
-
     @property
     def rules(self) -> Rules: ...
 
@@ -132,35 +118,29 @@ class Ranker(TextRanker, Protocol):
     def holding(self, term_ids: Ints) -> Mask:
         """The slots that have any of these terms."""
 
-    def holding_all(self, term_ids: Ints) -> Mask:
-        """By slot, those that have every one of the terms."""
+    def holding_all(self, term_ids: Ints) -> Selection:
+        """The slots that have every one of these terms, if there are any."""
+
+    def word_order(self, transaction: Transaction | None) -> "WordOrder | None":
+        """Call it once for each query with phrases. None means that texts have to be verified."""
 
     def top(self, vector: Vector, allowed: Selection | None, min_score: float) -> Top: ...
 
 
-def final_scores(scores: Floats, scoring: Scoring = "cosine") -> Floats:
-    rounded = scores.round(SCORE_DECIMALS)
-    return np.minimum(rounded, 1.0) if scoring == "cosine" else rounded
+def final_scores(scores: Any, most: float) -> Any:
+    """For an array, or in the kernel for one score."""
+    return np.minimum(np.rint(scores * _SCALE) / _SCALE, most)
 
 
-def best_hits(offsets: list[int], ids: Sequence[str], scores: Floats, cut: Cut) -> list[list[Hit]]:
-    """Each query's hits, from its candidates and their exact scores."""
-    rounded = final_scores(scores)
+def hits_of(ids: Iterable[str], scores: Iterable[float]) -> list[Hit]:
     # Three times as quick as Hit(...), which on a small collection costs more than the search.
-    hits = list(map(tuple.__new__, repeat(Hit), zip(ids, rounded.tolist(), strict=True)))
-    rankings = list(map(hits.__getitem__, map(slice, offsets, offsets[1:])))
-    floor = max(cut.min_score, LEAST_SCORE)
-    # Sorting one ranking takes less time than finding out whether it needs it.
-    for query in _unsettled(offsets, rounded, floor) if len(rankings) != 1 else [0]:
-        by_id = sorted([hit for hit in rankings[query] if hit[1] >= floor])
-        rankings[query] = sorted(by_id, key=_score, reverse=True)
-    return list(map(itemgetter(slice(cut.offset, cut.depth)), rankings))
+    return list(map(tuple.__new__, repeat(Hit), zip(ids, scores, strict=True)))
 
 
-def _unsettled(offsets: list[int], scores: Floats, floor: float) -> set[int]:
-    """The few rankings that are not in strictly falling order, or that reach below the floor."""
-    doubtful = np.zeros(len(scores) + 1, np.bool_)
-    np.greater_equal(scores[1:], scores[:-1], out=doubtful[1:-1])
-    doubtful[offsets] = False
-    doubtful[:-1] |= scores < floor
-    return {bisect_right(offsets, at) - 1 for at in doubtful.nonzero()[0].tolist()}
+def settled(hits: list[Hit], min_score: float) -> list[Hit]:
+    """Candidates with final scores, as a ranking."""
+    hits.sort(key=_id)
+    hits.sort(key=_score, reverse=True)
+    while hits and (hits[-1][1] < min_score or hits[-1][1] < LEAST_SCORE):
+        hits.pop()
+    return hits

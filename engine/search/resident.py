@@ -4,13 +4,16 @@ It mirrors one epoch. An epoch adds few documents, so every array is allocated o
 spare, and spare room that is never touched takes no memory.
 """
 
+import threading
+
 import numpy as np
 
 from engine.collection import Collection
 from engine.counts import CountRows, Floats, Ints, locate, row_slices
 from engine.search.impacts import Bm25Impacts, Impacts, with_room
-from engine.search.kernels import GROUP, MAX_IMPACT
-from engine.search.ranking import Selection, Selections
+from engine.search.layout import GROUP, MAX_IMPACT, Documents
+from engine.search.loading import Checkpoint
+from engine.search.selection import Selection, Selections
 from engine.storage import codec, documents, segments, terms
 from engine.weighting import norm_bounds
 
@@ -22,12 +25,13 @@ _MOST_NARROWED = 4
 
 
 class Resident:
-    """Not thread-safe: the Searcher's lock keeps updates and searches apart."""
+    """Threads may search it together. The Searcher keeps `update` apart from all else."""
 
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: Collection, checkpoint: Checkpoint) -> None:
         state = collection.state
         self.rules = collection.rules
-        self.state, self.version = state, state.version
+        self.state = state
+        self._building = threading.Lock()  # for what is built on first use
         self.selections: Selections = {}
         self._narrowed: dict[tuple[Impacts, Selection], Impacts] = {}
         room = -(-with_room(state.documents) // GROUP) * GROUP
@@ -42,13 +46,13 @@ class Resident:
             np.zeros(room + 1, np.int64), np.empty(entries, np.int32), np.empty(entries, np.int32)
         )
         self.term_ids: dict[str, int] = {}
-        self.frequencies = np.zeros(vocabulary, np.int64)
+        self.frequencies: Ints = np.zeros(vocabulary, np.int64)
         self.tf: Floats = np.zeros(1)
+        self._checkpoint = checkpoint
         self._next_document = self._next_term = self._next_segment = 0
         if not self._read_new(collection) or self.slots != state.documents:
             raise codec.damaged("its totals do not match its documents")
-        for first, last in row_slices(self.counted.offsets[: self.slots + 1]):
-            np.add.at(self.frequencies, self._rows(first, last).keys, 1)
+        self.frequencies = self._postings_by_term()
 
         weighting = self.rules.weighting
         self._reference_documents = state.documents
@@ -63,11 +67,12 @@ class Resident:
         self._index_from(0)
         self._bound(np.arange(self.slots))
         self.norms = np.sqrt(self._squares)
+        self._checkpoint = lambda: None
 
     def update(self, collection: Collection) -> bool:
         """Catch up with later writes. After False or an error, this object must be dropped."""
         state, weighting = collection.state, self.rules.weighting
-        if state.epoch != self.version[0] or state.generation < self.version[1]:
+        if state.epoch != self.state.epoch or state.generation < self.state.generation:
             return False
         first, removed = self.slots, self._removed_slots(collection)
         self.live[removed] = False
@@ -91,20 +96,25 @@ class Resident:
         else:
             self._bound(np.concatenate([removed, moved, np.arange(first, self.slots)]))
         self.norms = np.zeros(len(self.norms))
-        self.state, self.version = state, state.version
-        self.selections, self._narrowed = {}, {}
+        self.state, self.selections, self._narrowed = state, {}, {}
         return True
+
+    def documents(self, count: int) -> Documents:
+        """With a table of tf weights that reaches this count."""
+        counted = self.counted
+        return Documents(
+            counted.offsets, counted.keys, counted.counts, self.numbers, self.norms,
+            self.frequencies, self.discounts, self.base, self._tf_table(count),
+        )  # fmt: skip
 
     def bm25(self) -> Bm25Impacts:
         """Built on first use, and brought up to date only when it is used."""
-        held, self._bm25 = self._bm25, None
-        while held is None or not held.catch_up(self.counted, self.live[: self.slots], self.state):
-            frequencies = np.zeros_like(self.frequencies)  # with the removed documents' postings
-            for first, last in row_slices(self.counted.offsets[: self.slots + 1]):
-                np.add.at(frequencies, self._rows(first, last).keys, 1)
-            held = Bm25Impacts(frequencies, self.slots, len(self.ids), self.state)
-        self._bm25 = held
-        return held
+        with self._building:
+            held, self._bm25, live = self._bm25, None, self.live[: self.slots]
+            while held is None or not held.catch_up(self.counted, live, self.state):
+                held = Bm25Impacts(self._postings_by_term(), self.slots, len(self.ids), self.state)
+            self._bm25 = held
+            return held
 
     def narrowed(self, impacts: Impacts, allowed: Selection) -> Impacts | None:
         """The postings of just the allowed slots, once that pays."""
@@ -113,11 +123,12 @@ class Resident:
         allowed.uses += 1
         if allowed.uses < NARROW_AFTER_USES or not 0 < allowed.size * _NARROW_FROM <= self.slots:
             return None
-        if len(self._narrowed) >= _MOST_NARROWED:
-            del self._narrowed[next(iter(self._narrowed))]
-        members, offsets = allowed.mask.nonzero()[0], self.counted.offsets
+        allowed.uses, members, offsets = 0, allowed.slots, self.counted.offsets
         narrow = impacts.narrowed(members, int((offsets[members + 1] - offsets[members]).sum()))
-        self._narrowed[impacts, allowed], allowed.uses = narrow, 0
+        with self._building:
+            if len(self._narrowed) >= _MOST_NARROWED:
+                del self._narrowed[next(iter(self._narrowed))]
+            self._narrowed[impacts, allowed] = narrow
         return narrow
 
     def slot_of(self, document_id: str) -> int | None:
@@ -128,10 +139,17 @@ class Resident:
         slot = self._slot_of.get(document_id)
         return slot if slot is not None and self.live[slot] else None
 
-    def cover_count(self, count: int) -> None:
-        """Make the table of tf weights long enough for this count."""
-        if count >= len(self.tf):
-            self.tf = self.rules.weighting.tf(np.arange(2 * count + 64).clip(1))
+    def _tf_table(self, count: int) -> Floats:
+        if count < len(self.tf):
+            return self.tf
+        return self.rules.weighting.tf(np.arange(2 * count + 64).clip(1))
+
+    def _postings_by_term(self) -> Ints:
+        """Those of removed documents too."""
+        sizes = np.zeros_like(self.frequencies)
+        for first, last in row_slices(self.counted.offsets[: self.slots + 1]):
+            np.add.at(sizes, self._rows(first, last).keys, 1)
+        return sizes
 
     def _rows(self, first: int, last: int) -> CountRows:
         offsets = self.counted.offsets[first : last + 1]
@@ -159,10 +177,11 @@ class Resident:
             self.live[first:last] = True
             self.counted.offsets[first : last + 1] = rows.offsets + start
             self.counted.keys[start:stop], self.counted.counts[start:stop] = rows.keys, rows.counts
-            self.cover_count(int(rows.counts.max(initial=0)))
+            self.tf = self._tf_table(int(rows.counts.max(initial=0)))
             if self._slot_of is not None:
                 self._slot_of.update(zip(ids, range(first, last), strict=True))
             self.slots = last
+            self._checkpoint()
         self._next_document, self._next_term = state.next_document, state.next_term
         self._next_segment = state.next_segment
         return True
@@ -188,6 +207,7 @@ class Resident:
         for first, last in row_slices(offsets - offsets[0]):
             slots = slice(first_slot + first, first_slot + last)
             rows = self._rows(slots.start, slots.stop)
+            self._checkpoint()
             self._measure(slots, rows)
             # No less than the norm without idf, so that no impact overflows.
             scales = np.sqrt(np.maximum(self._squares[slots], self._tf_squares[slots])) / MAX_IMPACT

@@ -1,122 +1,136 @@
 """Top-k over a resident collection, on all cores for a batch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import accumulate, chain, repeat
-from typing import Any, NamedTuple
+from itertools import chain, pairwise, repeat
 
 import numpy as np
 
-from engine.collection import Collection, Rules
+from engine.collection import Collection, Store
 from engine.cores import available_cores
-from engine.counts import Floats, Ints, Mask
+from engine.counts import Ints, Mask
 from engine.errors import DocumentNotFoundError
 from engine.results import Hit
-from engine.search import kernels
-from engine.search.impacts import Impacts
-from engine.search.ranking import (
-    TIE_MARGIN,
-    Candidates,
-    Cut,
-    Selection,
-    Selections,
-    Top,
-    Vector,
-    best_hits,
-)
+from engine.search.impacts import DENSE_FROM
+from engine.search.kernels import top_k
+from engine.search.layout import UNKNOWN, Box, Phrase, Query, Scope, Tally, boxed
+from engine.search.loading import Checkpoint
+from engine.search.ranking import TIE_MARGIN, Candidates, Cut, Top, Vector, hits_of, settled
 from engine.search.resident import Resident
-from engine.storage.state import State
+from engine.search.selection import Phrased, Selection
+from engine.search.term_ids import END, TermIds
+from engine.search.word_order import KeptWordOrder, WordOrder
 from engine.storage.terms import Terms
+from engine.storage.transaction import Transaction
 
 # Queries a kernel call: enough to hide its fixed cost, and few enough to share out evenly.
-_QUERIES_A_TASK = 128
-# Where no more than one document of this many is allowed, scoring them all beats any sweep.
-_SCORE_ALL_FROM = 256
-_EACH_ONCE = np.empty(0, np.int32)
-_NOT_GIVEN = np.empty(0)
-
-Queries = tuple[Ints, Ints, Ints]  # offsets, term ids, and counts unless each counts once
-Found = tuple[Ints, Ints, Floats]  # offsets, slots, scores
+_QUERIES_A_TASK = 64
+# Where no more than one document of this many is allowed, looking each up beats a sweep.
+_LIST_FROM = DENSE_FROM
+_NO_SLOT = -1
+_EVERYWHERE, _NO_PHRASE = Scope(), Phrase()
+_NO_CANDIDATES = Candidates(np.empty(0, np.int64), [], np.empty(0))
 
 
-class _Sweep(NamedTuple):
-    """Where the kernel looks."""
+class _Desk:
+    """What one thread's kernel writes in, and a box of that with the collection, for plain text."""
 
-    impacts: Impacts
-    slots: int
-    allowed: Ints
-    members: Ints
+    box: Box
+
+    def __init__(self, resident: Resident) -> None:
+        self.room = Query.with_room(len(resident.frequencies)), Tally.with_room(len(resident.ids))
+        #: The counts that the box has tf weights for; 0 if it is out of date.
+        self.counts = 0
 
 
 class TunedRanker:
-    """Not thread-safe: the Searcher's lock keeps updates and searches apart."""
+    """Threads may search it together. The Searcher keeps `update` apart from all else."""
 
-    is_resident = True
-
-    def __init__(self, collection: Collection, threads: int | None) -> None:
-        self.resident = Resident(collection)
+    def __init__(
+        self, store: Store, memory_limit: int, threads: int | None,
+        collection: Collection, checkpoint: Checkpoint,
+    ) -> None:  # fmt: skip
+        self._resident = Resident(collection, checkpoint)
         self._threads = threads or available_cores()
-        self._idle_scratch: list[tuple[Any, ...]] = []
-        self.rules: Rules = collection.rules
+        self._desks: list[_Desk] = []  # the idle ones
+        self._word_order = KeptWordOrder(store, memory_limit)
+        self.rules = collection.rules
         self.is_split = self.rules.settings.is_split
-        self._all = Selection(np.ones(len(self.resident.ids), np.bool_)).bits
+        self._term_ids = TermIds(self.rules.analyzer, self._resident.term_ids)
+        self._follow_resident()
+        # So that no later call waits for the compiler.
+        checkpoint()
+        self.search([""], Cut())
+        self._resident.impacts.compile()
 
-    @property
-    def state(self) -> State:
-        return self.resident.state
+    def update(self, collection: Collection) -> bool:
+        """Catch up with later writes. After False or an error, this object must be closed."""
+        if collection.state.next_term != self.state.next_term:
+            self._term_ids = TermIds(self.rules.analyzer, self._resident.term_ids)
+        if not self._resident.update(collection):
+            return False
+        self._follow_resident()
+        return True
 
-    @property
-    def numbers(self) -> Ints:
-        return self.resident.numbers[: self.resident.slots]
+    def close(self) -> None:
+        self._word_order.close()
 
-    @property
-    def live(self) -> Mask:
-        return self.resident.live[: self.resident.slots]
+    def search(self, texts: Sequence[str], cut: Cut) -> list[list[Hit]]:
+        if not cut.depth or not texts:
+            return [[] for _ in texts]
+        if len(texts) <= _QUERIES_A_TASK:
+            return self._rankings(self._term_ids.of(texts), _NO_SLOT, cut)
+        tasks = [texts[at : at + _QUERIES_A_TASK] for at in range(0, len(texts), _QUERIES_A_TASK)]
+        return _shared_out(lambda task: self.search(task, cut), tasks, self._threads)
 
-    @property
-    def selections(self) -> Selections:
-        return self.resident.selections
+    def similar(self, document_id: str, cut: Cut) -> list[Hit]:
+        slot = self._resident.slot_of(document_id)
+        if slot is None:
+            raise DocumentNotFoundError(document_id)
+        return self._rankings(END, slot, cut)[0] if cut.depth else []
 
     def known(self, names: Sequence[str]) -> Terms:
-        term_ids, all_frequencies = self.resident.term_ids, self.resident.frequencies
-        found = sorted(
-            (term, name)
-            for name in names
-            if (term := term_ids.get(name)) is not None and all_frequencies[term]
-        )
-        ids = np.array([term for term, _ in found], np.int64)
-        frequencies = all_frequencies[ids]
-        return Terms(ids, [name for _, name in found], frequencies, frequencies)
+        resident = self._resident
+        ids = np.fromiter(map(resident.term_ids.get, names, repeat(UNKNOWN)), np.int64, len(names))
+        places = np.logical_and(ids != UNKNOWN, resident.frequencies[ids]).nonzero()[0]
+        places = places[ids[places].argsort()]
+        ids = ids[places]
+        frequencies = resident.frequencies[ids]
+        return Terms(ids, list(map(names.__getitem__, places.tolist())), frequencies, frequencies)
 
     def holding(self, term_ids: Ints) -> Mask:
-        return self.resident.impacts.holding(term_ids, self.resident.slots)
+        return self._resident.impacts.holding(term_ids)
 
-    def holding_all(self, term_ids: Ints) -> Mask:
-        return self.resident.impacts.holding_all(term_ids, self.resident.slots)
+    def holding_all(self, term_ids: Ints) -> Selection:
+        return self._resident.impacts.holding_all(term_ids)
+
+    def word_order(self, transaction: Transaction | None) -> WordOrder | None:
+        return self._word_order.at(self.state, self.rules, transaction)
 
     def top(self, vector: Vector, allowed: Selection | None, min_score: float) -> Top:
-        term_ids = vector.terms.ids.astype(np.int32)
-        query = (np.array([0, len(term_ids)]), term_ids, _EACH_ONCE)
-        self.resident.cover_count(1)
-
-        resident = self.resident
+        resident, phrase = self._resident, _NO_PHRASE
+        if isinstance(allowed, Phrased):
+            phrase, allowed = allowed.finder.phrase, allowed.suspects
+        if allowed and not allowed.size:
+            return lambda depth: _NO_CANDIDATES
         impacts = resident.bm25() if vector.scoring == "bm25" else resident.impacts
-        sweep = _Sweep(impacts, resident.slots, self._all, impacts.members)
-        if allowed and (narrow := resident.narrowed(impacts, allowed)):
-            sweep = _Sweep(narrow, len(narrow.members), self._all, narrow.members)
-        elif allowed and allowed.size * _SCORE_ALL_FROM <= resident.slots:
-            members = allowed.mask.nonzero()[0]
-            sweep = sweep._replace(slots=0, members=members[resident.live[members]])
+        scope = Scope(vector.weights)
+        if allowed and phrase is _NO_PHRASE and (narrow := resident.narrowed(impacts, allowed)):
+            impacts = narrow
+        elif allowed and allowed.size * _LIST_FROM <= resident.slots:
+            scope = Scope(vector.weights, listed=allowed.slots)
         elif allowed:
-            sweep = sweep._replace(allowed=allowed.bits)
-
-        def find(depth: int) -> Found:
-            return self._find(query, Cut(depth, 0, min_score), -1, vector.weights, sweep)
-
-        everything = None if sweep.slots else find(1)
+            scope = Scope(vector.weights, allowed.bits)
+        terms = vector.terms.ids.astype(np.int32).tobytes() + END
 
         def to_depth(depth: int) -> Candidates:
-            _, slots, scores = everything or find(depth)
+            desk = self._idle_desk()
+            box = boxed(resident.documents(1), impacts.postings, scope, phrase, *desk.room)
+            _, slots, found, _ = top_k(
+                box, terms, _NO_SLOT, min(depth, resident.slots + 1), min_score
+            )
+            self._desks.append(desk)
+            scores = np.array(found)
             if len(slots) > 2 * depth:
                 kept = scores >= np.partition(scores, -depth)[-depth] - TIE_MARGIN
                 slots, scores = slots[kept], scores[kept]
@@ -124,71 +138,58 @@ class TunedRanker:
 
         return to_depth
 
-    def search(self, texts: Sequence[str], cut: Cut) -> list[list[Hit]]:
-        if not cut.depth:
-            return [[] for _ in texts]
-        if len(texts) <= _QUERIES_A_TASK:
-            return self._hits(self._find(self._queries(texts), cut), cut)
-        starts = range(0, len(texts), _QUERIES_A_TASK)
-        tasks = (self._queries(texts[start : start + _QUERIES_A_TASK]) for start in starts)
-        if self._threads == 1:
-            return [hits for task in tasks for hits in self._hits(self._find(task, cut), cut)]
-        # Only kernels go to the pool: Python code in two threads would fight over the GIL.
-        with ThreadPoolExecutor(self._threads, "termdex-search") as pool:
-            finds = pool.map(self._find, tasks, repeat(cut))
-            return [hits for found in finds for hits in self._hits(found, cut)]
+    def _follow_resident(self) -> None:
+        resident = self._resident
+        self.state, self.version = resident.state, resident.state.version
+        self.numbers, self.live = (
+            resident.numbers[: resident.slots],
+            resident.live[: resident.slots],
+        )
+        self.selections = resident.selections
+        for desk in self._desks:
+            desk.counts = 0
 
-    def similar(self, document_id: str, cut: Cut) -> list[Hit]:
-        slot = self.resident.slot_of(document_id)
-        if slot is None:
-            raise DocumentNotFoundError(document_id)
-        if not cut.depth:
-            return []
-        counted = self.resident.counted
-        query = (counted.offsets[slot : slot + 2], counted.keys, counted.counts)
-        return self._hits(self._find(query, cut, excluded=slot), cut)[0]
-
-    def _queries(self, texts: Sequence[str]) -> Queries:
-        resident = self.resident
-        analyzed = list(map(resident.rules.analyzer.analyze, texts))
-        sizes = list(map(len, analyzed))
-        resident.cover_count(max(sizes, default=0))
-        ids = map(resident.term_ids.get, chain.from_iterable(analyzed), repeat(-1))
-        return np.array([0, *accumulate(sizes)]), np.fromiter(ids, np.int32), _EACH_ONCE
-
-    def _find(
-        self,
-        queries: Queries,
-        cut: Cut,
-        excluded: int = -1,
-        weights: Floats = _NOT_GIVEN,
-        sweep: _Sweep | None = None,
-    ) -> Found:
-        resident = self.resident
-        impacts, slots, allowed, members = sweep or (
-            resident.impacts, resident.slots, self._all, resident.impacts.members
-        )  # fmt: skip
+    def _idle_desk(self) -> _Desk:
         try:
-            scratch = self._idle_scratch.pop()
+            return self._desks.pop()
         except IndexError:
-            scratch = (
-                np.zeros(len(resident.frequencies), np.int32),
-                np.zeros(kernels.WINDOW, np.float32),
-                np.empty(len(resident.ids), np.int64),
-                np.empty(len(resident.ids), np.float32),
-            )
-        counted, depth = resident.counted, min(cut.depth, resident.slots + 1)
-        found = kernels.top_k(
-            *queries, weights, allowed, excluded, depth, float(cut.min_score), TIE_MARGIN,
-            slots, resident.base, resident.discounts, resident.frequencies, resident.tf,
-            counted.offsets, counted.keys, counted.counts,
-            impacts.factors, impacts.group_factors, resident.norms, impacts.saturations,
-            members, impacts.lists, impacts.list_slots, impacts.list_impacts,
-            impacts.columns, impacts.column_maxima, *scratch,
-        )  # fmt: skip
-        self._idle_scratch.append(scratch)
-        return found
+            return _Desk(self._resident)
 
-    def _hits(self, found: Found, cut: Cut) -> list[list[Hit]]:
-        offsets, slots, scores = found
-        return best_hits(offsets.tolist(), self.resident.ids[slots].tolist(), scores, cut)
+    def _rankings(self, terms: bytes, like: int, cut: Cut) -> list[list[Hit]]:
+        resident, desk = self._resident, self._idle_desk()
+        if len(terms) >= 4 * desk.counts:
+            documents = resident.documents(len(terms) // 4)
+            desk.box = boxed(
+                documents, resident.impacts.postings, _EVERYWHERE, _NO_PHRASE, *desk.room
+            )
+            desk.counts = len(documents.tf)
+        depth = min(cut.depth, resident.slots + 1)
+        offsets, slots, scores, unsettled = top_k(desk.box, terms, like, depth, cut.min_score)
+        self._desks.append(desk)
+        hits = hits_of(resident.ids[slots].tolist(), scores)
+        rankings = [hits] if len(offsets) == 2 else [hits[a:b] for a, b in pairwise(offsets)]
+        for query in unsettled:
+            rankings[query] = settled(rankings[query], cut.min_score)[:depth]
+        return [hits[cut.offset :] for hits in rankings] if cut.offset else rankings
+
+
+def _shared_out(
+    rank: Callable[[Sequence[str]], list[list[Hit]]], tasks: list[Sequence[str]], threads: int
+) -> list[list[Hit]]:
+    """The calling thread works too. While one is in the kernel, another has the GIL."""
+    waiting = enumerate(tasks)
+    done: list[list[list[Hit]]] = [[] for _ in tasks]
+
+    def work() -> None:
+        for at, task in waiting:
+            done[at] = rank(task)
+
+    with ThreadPoolExecutor(threads, "termdex-search") as pool:
+        helpers = [pool.submit(work) for _ in range(min(threads, len(tasks)) - 1)]
+        try:
+            work()
+        finally:
+            tasks.clear()  # after an error or Ctrl-C, the helpers stop too
+    for helper in helpers:
+        helper.result()
+    return list(chain.from_iterable(done))

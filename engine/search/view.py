@@ -14,7 +14,8 @@ from engine.search.conditions import Condition
 from engine.search.fields import FILE_FIELDS, Column
 from engine.search.lexicon import Lexicon
 from engine.search.phrases import Transcripts
-from engine.search.ranking import Ranker, Selection
+from engine.search.ranking import NeedsTransaction, Ranker
+from engine.search.selection import Selection
 from engine.storage.fields import files, sources_by_number
 from engine.storage.transaction import Transaction
 
@@ -27,12 +28,6 @@ _MOST_SELECTIONS = 1024
 # Of the memory limit, what transcripts and selections may each take.
 _SHARE = 1 / 32
 _LISTED_FIELDS = 40
-# Asked for this many phrases, an Index will be asked for more: read every text once.
-WORD_ORDER_AFTER_PHRASES = 32
-
-
-class NeedsTransaction(Exception):
-    """Memory alone cannot answer. The Searcher runs the work again, in a snapshot."""
 
 
 @dataclass(slots=True)
@@ -44,8 +39,6 @@ class Lookups:
     sources: tuple[object, Ints] | None = None
     lexicon: tuple[Version, Lexicon] | None = None
     transcripts: tuple[int, Transcripts] | None = None  # by epoch
-    word_order: "tuple[int, WordOrder] | None" = None  # by epoch
-    phrases: int = 0
 
 
 class View:
@@ -78,23 +71,7 @@ class View:
         return kept[1]
 
     def word_order(self) -> "WordOrder | None":
-        """Call it once for each phrase. None means that the texts have to be verified."""
-        lookups, state = self._lookups, self.state
-        if not self.ranker.is_resident or 4 * state.tokens > lookups.memory_limit // 4:
-            return None
-        if lookups.phrases < WORD_ORDER_AFTER_PHRASES:
-            lookups.phrases += self._transaction is not None
-            return None
-        kept = lookups.word_order
-        if kept is None or (kept[0], kept[1].next_document) != (state.epoch, state.next_document):
-            from engine.search.word_order import WordOrder
-
-            transaction = self.transaction
-            order = kept[1] if kept and kept[0] == state.epoch else WordOrder(self.rules)
-            lookups.word_order = None  # so that a failure leaves no half-updated copy behind
-            order.catch_up(transaction, state)
-            kept = lookups.word_order = state.epoch, order
-        return kept[1]
+        return self.ranker.word_order(self._transaction)
 
     def selection(self, conditions: tuple[Condition, ...]) -> Selection | None:
         """The slots that meet all the conditions; None if there are no conditions."""

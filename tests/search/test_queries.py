@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from engine import Document
-from engine.search import tuned, view
+from engine.search import tuned, word_order
 from tests.oracle import Bm25Oracle, Oracle, assert_same_hits
 from tests.samples import Prose, documents, ids
 
@@ -38,7 +38,7 @@ CASES = [
 def either_way(request, monkeypatch):
     """Phrases are verified in the text at first, and later found in the order kept in memory."""
     after = 0 if request.param == "word order" else math.inf
-    monkeypatch.setattr(view, "WORD_ORDER_AFTER_PHRASES", after)
+    monkeypatch.setattr(word_order, "WORD_ORDER_AFTER_PHRASES", after)
 
 
 def test_known_traps(either_way, open_index):
@@ -102,7 +102,7 @@ def test_operators_under_other_analysis(sqlite_place, chosen):
 
 @pytest.mark.parametrize("scoring", ["cosine", "bm25"])
 def test_operators_agree_with_a_scan_through_writes(either_way, open_index, scoring, monkeypatch):
-    monkeypatch.setattr(tuned, "_SCORE_ALL_FROM", 16)
+    monkeypatch.setattr(tuned, "_LIST_FROM", 8)
     rng, index, texts = random.Random(4), open_index(), {}
     prose, stem = Prose(rng, 40), Stemmer.Stemmer("english").stemWords
 

@@ -1,0 +1,123 @@
+"""Calls are answered, and stay right, while memory is loaded, updated or given up."""
+
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from engine import Index, StorageError
+from engine.search import loading, searcher, tuned, word_order
+from tests.samples import documents, ids
+
+
+class Gate:
+    """Holds up the first call of a function, until it is opened."""
+
+    def __init__(self, monkeypatch, owner, name):
+        self.reached, self._opened = threading.Event(), threading.Event()
+        original = getattr(owner, name)
+
+        def held(*arguments):
+            if not self.reached.is_set():
+                self.reached.set()
+                assert self._opened.wait(60)
+            return original(*arguments)
+
+        monkeypatch.setattr(owner, name, held)
+
+    def open(self):
+        self._opened.set()
+
+
+def loads():
+    return [thread for thread in threading.enumerate() if thread.name == "termdex-load"]
+
+
+@pytest.fixture
+def index(place, monkeypatch):
+    monkeypatch.setattr(searcher, "WARM_AFTER_QUERIES", 1)
+    monkeypatch.setattr(word_order, "WORD_ORDER_AFTER_PHRASES", 1)
+    monkeypatch.setattr(loading, "PATIENCE_SECONDS", 0.001)
+    index = place.open()
+    fillers = {f"f{number}": f"filler {number}" for number in range(200)}
+    index.add(documents(a="green tea", b="tea green", **fillers))
+    return index
+
+
+@pytest.mark.parametrize("loaded", [tuned.Resident, word_order.WordOrder])
+def test_writes_are_seen_during_and_after_a_load(index, monkeypatch, loaded):
+    if loaded is word_order.WordOrder:
+        index.warm()
+    gate = Gate(monkeypatch, loaded, "__init__")
+    assert ids(index.search('"green tea"')) == ["a"]
+    assert gate.reached.wait(60)
+    index.remove(["a"])
+    index.add(documents(c="green tea"))
+    assert ids(index.search('"green tea"')) == ["c"]
+    gate.open()
+    for thread in loads():
+        thread.join()
+    index.warm()
+    assert ids(index.search('"green tea"')) == ["c"]
+
+
+def test_a_failed_load_is_reported_to_a_caller(index, place):
+    place.sql("UPDATE collection SET documents = documents + 1")
+    with pytest.raises(StorageError, match="damaged"):
+        index.warm()
+
+
+def test_closing_ends_a_load(index, monkeypatch):
+    gate = Gate(monkeypatch, tuned.Resident, "__init__")
+    index.search("tea")
+    assert gate.reached.wait(60)
+    (load,) = loads()
+    threading.Timer(0.02, gate.open).start()
+    index.close()
+    load.join(60)
+    assert not loads() and index._searcher._tuned is None
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_child_forked_during_a_load_can_search(index, monkeypatch):
+    gate = Gate(monkeypatch, tuned.Resident, "__init__")
+    index.search("tea")
+    assert gate.reached.wait(60)
+    threading.Timer(0.02, gate.open).start()
+    if (child := os.fork()) == 0:
+        try:
+            index.warm()
+            os._exit(ids(index.search("tea")) != ["a", "b"])
+        finally:
+            os._exit(2)
+    assert os.waitpid(child, 0)[1] == 0
+
+
+def test_a_collection_in_memory_loads_without_a_thread():
+    with Index(":memory:") as index:
+        index.add(documents(a="green tea", b="tea green"))
+        assert {tuple(ids(index.search('"green tea"'))) for _ in range(40)} == {("a",)}
+        assert index._searcher._tuned and not loads()
+
+
+def test_threads_read_together_and_an_update_waits_for_them(index, monkeypatch):
+    index.warm()
+    before = index.search("tea")
+    gate = Gate(monkeypatch, tuned, "top_k")
+    with ThreadPoolExecutor(2) as pool:
+        held = pool.submit(index.search, "tea")
+        assert gate.reached.wait(60)
+        assert index.search("tea") == before
+        index.remove(["a"])
+        later = pool.submit(index.search, "tea")
+        threading.Timer(0.05, gate.open).start()
+        assert (held.result(), ids(later.result())) == (before, ["b"])
+
+
+def test_a_word_that_was_unknown_is_found_once_it_is_added(index):
+    index.warm()
+    assert index.search_many(["Oolong!", "\0", "tea"]) == [[], [], index.search("tea")]
+    index.add(documents(c="oolong"))
+    assert ids(index.search("Oolong!")) == ["c"]
