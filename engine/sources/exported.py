@@ -43,7 +43,8 @@ def to_documents(records: list[dict[str, Any]]) -> list[Document]:
     try:
         checked = msgspec.convert(records, list[Record])
     except msgspec.ValidationError as error:
-        raise InputError(f"not as `export` wrote it: {str(error).replace('$[0].', '')}") from None
+        problem = str(error).removesuffix(" - at `$[0]`").replace("$[0].", "")
+        raise InputError(f"not as `export` wrote it: {problem}") from None
     metadata = [each.metadata or {} for each in checked]
     if not all(map(_OWN_FIELDS.issuperset, records)):
         metadata = [
