@@ -18,13 +18,13 @@ class Goal(NamedTuple):
     def judged(self, rows):
         """What was measured, and the verdict."""
         rows = [row for row in rows if row.work.startswith(self.work)]
-        if not rows:
-            return "", "not run"
-        if self.under is not None:
+        if rows and self.under is not None:
             worst = max(row.ours.value for row in rows)
             return quantity(worst, rows[0].unit), _verdict(worst < self.under)
         ratios = (each for row in rows for each in row.ratios())
-        least, peer = min(each for each in ratios if each[1] in self.peers or not self.peers)
+        if not (ratios := [each for each in ratios if each[1] in self.peers or not self.peers]):
+            return "", "not run"
+        least, peer = min(ratios)
         return f"{times(least)} ({peer})", _verdict(least >= self.ratio)
 
 

@@ -37,14 +37,15 @@ SECTIONS = {
     "endpoints": survey.of_endpoints,
 }
 _ANY_TERMS = ["index", "search", "similar", "first"]
-_USUAL = [*_ANY_TERMS, "write", "pairs", "command", "postgres"]
+_USUAL = [*_ANY_TERMS, "write", "pairs", "postgres"]
+_GROWTH = ["writes", "scale", "churn"]
 _SURVEY = ["methods", "commands", "endpoints"]
 _PLAN = {
-    "passages": [*_USUAL, "operators", "filters", "serve", "writes", "scale", "churn", *_SURVEY],
-    "manuals": [*_USUAL, "folder", "classify"],
+    "passages": [*_USUAL, "command", "operators", "filters", "serve", *_GROWTH, *_SURVEY],
+    "manuals": [*_USUAL, "command", "folder", "classify"],
     "headwords": _ANY_TERMS,
     "cjk": _ANY_TERMS,
-    "scifact": [*_USUAL, *_SURVEY],
+    "scifact": [*_USUAL, "serve", *_SURVEY],
 }
 
 
@@ -53,4 +54,4 @@ def default_corpora():
 
 
 def sections_for(corpus):
-    return _PLAN.get(corpus, _USUAL)
+    return _PLAN.get(corpus, [*_USUAL, "command"])

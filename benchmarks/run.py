@@ -8,19 +8,16 @@ from time import perf_counter
 
 from benchmarks.engines.termdex import Termdex
 from benchmarks.exhaustive import Exhaustive
+from benchmarks.results import Unavailable
 from benchmarks.rows import Row, table_line
 from benchmarks.timing import call_times, seconds_of, summary
 
 # Slow work gets fewer rounds: none begins once this much has gone on the same figure.
-_SECONDS_A_FIGURE = 2
-_SECONDS_A_BUILD = 12
+_SECONDS_A_FIGURE = 1.5
+_SECONDS_A_BUILD = 9
 # A slow peer answers the queries that fit in the time for a figure, and at least these.
 _FEWEST_CALLS = 20
 _WARMING_SECONDS = 0.5
-
-
-class Unavailable(Exception):
-    """Something that a section needs is not on this machine."""
 
 
 class Run:

@@ -11,7 +11,6 @@ from time import perf_counter
 from typing import NamedTuple
 
 TERMDEX = [sys.executable, Path(__file__).parent.parent / "cli.py"]
-IMPORTING = [sys.executable, "-c", "import sqlalchemy, numpy, typer"]
 
 # A child's peak memory starts at its parent's, so a small process starts it and reports.
 _MEASURE = """
@@ -53,14 +52,26 @@ def summary(times):
     return Figure(statistics.fmean(times), sorted(times)[math.ceil(len(times) * 0.99) - 1])
 
 
-def run_process(command, **options):
-    return _succeeded(command, stdout=subprocess.DEVNULL, **options)
+def importing(*more):
+    """The command that only imports what any of termdex's needs."""
+    return [sys.executable, "-c", ", ".join(["import sqlalchemy, numpy, typer", *more])]
+
+
+def run_process(command, stdout=subprocess.DEVNULL, **options):
+    done = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, text=True, **options)
+    if done.returncode:
+        raise RuntimeError(f"{' '.join(map(str, command))} failed: {done.stderr}")
+    return done
+
+
+def process_seconds(command, **options):
+    return seconds_of(lambda: run_process(command, **options))
 
 
 def seconds_and_megabytes(command):
     """A command's time and its peak memory."""
     start = perf_counter()
-    done = _succeeded([sys.executable, "-S", "-c", _MEASURE, *command], stdout=subprocess.PIPE)
+    done = run_process([sys.executable, "-S", "-c", _MEASURE, *command], stdout=subprocess.PIPE)
     return perf_counter() - start, int(done.stdout) * (
         1 if sys.platform == "darwin" else 1024
     ) / 1e6
@@ -78,10 +89,3 @@ def _first_searches(kind, folder, analysis, queries):
     opening = seconds_of(engine.open)
     first, *others = call_times(engine.search, queries)
     return [opening + first, *others]
-
-
-def _succeeded(command, **options):
-    done = subprocess.run(command, stderr=subprocess.PIPE, text=True, **options)
-    if done.returncode:
-        raise RuntimeError(f"{' '.join(map(str, command))} failed: {done.stderr}")
-    return done

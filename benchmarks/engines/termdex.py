@@ -20,6 +20,7 @@ class Termdex(Engine):
         self.index = Index(self.path, **self.analysis.settings)
 
     def settle(self):
+        self.open()
         self.index.warm()
 
     def search(self, query):

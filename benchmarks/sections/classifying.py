@@ -5,7 +5,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from benchmarks.corpora import data_folder, read_records
-from benchmarks.run import Unavailable
+from benchmarks.results import Unavailable
 from engine import Document, Index
 
 _COPIES = 10

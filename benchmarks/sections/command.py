@@ -3,9 +3,16 @@
 import re
 import statistics
 import sys
+from itertools import islice
 
 from benchmarks.engines.termdex import Termdex
-from benchmarks.timing import IMPORTING, TERMDEX, run_process, seconds_and_megabytes, seconds_of
+from benchmarks.timing import (
+    TERMDEX,
+    importing,
+    process_seconds,
+    run_process,
+    seconds_and_megabytes,
+)
 
 _SEARCHES = 9
 
@@ -14,7 +21,7 @@ def whole_processes(run):
     path = run.engine(Termdex).path
     for kind, queries in run.corpus.queries.items():
         commands = [[*TERMDEX, "search", query, "--db", path] for query in queries[:_SEARCHES]]
-        pairs = [[seconds_of(run_process, each) for each in (ours, IMPORTING)] for ours in commands]
+        pairs = [(process_seconds(each), process_seconds(importing())) for each in commands]
         ours, imports = map(statistics.median, zip(*pairs, strict=True))
         peer = {"importing SQLAlchemy, numpy and typer": imports}
         run.row(f"`termdex search`, {kind}", ours, peer)
@@ -23,9 +30,12 @@ def whole_processes(run):
     heavy = len(re.findall(r"\| +(?:numpy|sqlalchemy)$", imported, re.MULTILINE))
     run.row("`termdex --help`: of numpy and SQLAlchemy, it loads", heavy, unit="")
 
+    source = run.folder() / "corpus.jsonl"
+    with run.corpus.file.open("rb") as lines:
+        source.write_bytes(b"".join(islice(lines, len(run.corpus.ids))))
+
     def index():
-        path = run.folder() / "termdex.db"
-        return seconds_and_megabytes([*TERMDEX, "index", run.corpus.file, "--db", path])
+        return seconds_and_megabytes([*TERMDEX, "index", source, "--db", run.folder() / "a.db"])
 
     seconds, megabytes = min(run.repeated(index))
     run.row("`termdex index`", seconds)

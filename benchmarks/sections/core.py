@@ -19,6 +19,7 @@ _ADDED_CHARACTERS = 1000
 
 
 def bulk_indexing(run):
+    run.new(Termdex, run.corpus.documents[::5]).discard()  # numba loads, or even compiles
     times = run.build_times(Termdex, Tantivy, Fts5, ScikitLearn, Bm25s)
     ours, tantivy, fts5, *_ = times
     run.row("Bulk index", times.pop(ours), {peer.name: time for peer, time in times.items()})

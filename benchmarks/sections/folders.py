@@ -3,8 +3,8 @@
 import shutil
 
 from benchmarks.built_in import unpacked
-from benchmarks.run import Unavailable
-from benchmarks.timing import TERMDEX, run_process, seconds_of
+from benchmarks.results import Unavailable
+from benchmarks.timing import TERMDEX, process_seconds
 
 
 def against_recoll(run):
@@ -17,6 +17,6 @@ def against_recoll(run):
     (scratch / "recoll.conf").write_text(settings)
     ours = [*TERMDEX, "index", folder, "--db", scratch / "termdex.db"]
     for work in ("Index a folder of HTML", "The same again, unchanged"):
-        theirs = seconds_of(run_process, ["recollindex", "-c", scratch])
-        run.row(work, seconds_of(run_process, ours), {"Recoll": theirs})
+        theirs = process_seconds(["recollindex", "-c", scratch])
+        run.row(work, process_seconds(ours), {"Recoll": theirs})
     shutil.rmtree(scratch)

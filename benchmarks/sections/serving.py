@@ -19,7 +19,7 @@ from benchmarks.timing import call_times
 from tests.server.process import serving
 
 _CLIENTS = 8
-_SECONDS = 3
+_SECONDS = 2
 # Datasette's own search page also counts all matches and suggests facets, so it is slower.
 _FTS5_SEARCH = f"""SELECT (SELECT id FROM texts WHERE rowid = docs.rowid) AS id,
     snippet(docs, 0, '[', ']', '…', 32) AS snippet

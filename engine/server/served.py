@@ -11,7 +11,7 @@ from engine.index import Index
 log = logging.getLogger("termdex")
 
 _WAIT_FOR_DOCUMENTS_SECONDS = 0.5
-# A word that no collection has, so that the spellings for "did you mean" are loaded too.
+# Asked as the page asks, to load its facets. No collection has the word, which loads the spellings.
 _FIRST_QUERY = "qxzqxzq"
 
 
@@ -51,7 +51,7 @@ class Served:
                 if self._closing.wait(_WAIT_FOR_DOCUMENTS_SECONDS):
                     return
             self._warm.warm()
-            self._warm.search_results(_FIRST_QUERY)
+            self._warm.search_results(_FIRST_QUERY, facet=self._warm.overview().facets)
         except TermdexError as error:
             log.warning("%s", error)
         self.index = self._warm

@@ -1,5 +1,6 @@
 """Every method, command and endpoint on both databases, each beside a plain cost."""
 
+from contextlib import closing
 from functools import partial
 
 from benchmarks.sections.survey import commands, endpoints, methods
@@ -8,7 +9,8 @@ from benchmarks.sections.survey.subject import InPostgres, InSqlite
 
 def survey(part, run):
     for database in (InSqlite, InPostgres):
-        with database(run) as subject:
+        with closing(database(run)) as subject:
+            subject.fill()
             part(subject)
 
 

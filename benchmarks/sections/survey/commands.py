@@ -1,51 +1,60 @@
 """Each command, as a whole process. Its plain cost includes importing what any command needs."""
 
-from benchmarks.sections.survey.subject import COMMIT, ENCODING, READING, TEN_ROWS, WRITING
-from benchmarks.timing import IMPORTING, TERMDEX, run_process, seconds_of
+from benchmarks.sections.survey.subject import (
+    COMMIT,
+    ENCODING,
+    READING,
+    SURVEYED,
+    TEN_ROWS,
+    WRITING,
+)
+from benchmarks.timing import TERMDEX, importing, process_seconds
 
-# Each is a command line, whose capitals are filled in, and the collection that it is run on.
-COMMANDS = [
-    ("search QUERY", "surveyed", TEN_ROWS),
-    ("search QUERY --where year<50 --facet label", "surveyed", TEN_ROWS),
-    ("search --queries queries.jsonl --trec", "surveyed", READING),
-    ("similar ID", "surveyed", TEN_ROWS),
-    ("show ID", "surveyed", TEN_ROWS),
-    ("keywords ID", "surveyed", TEN_ROWS),
-    ("vector ID", "surveyed", TEN_ROWS),
-    ("terms", "surveyed", TEN_ROWS),
-    ("stats", "surveyed", TEN_ROWS),
-    ("migrate", "surveyed", TEN_ROWS),
-    ("duplicates", "surveyed", READING),
-    ("neighbors --csv", "surveyed", READING),
-    ("match records.jsonl", "surveyed", READING),
-    ("classify records.jsonl --label label", "surveyed", READING),
-    ("baseline pairs.jsonl", "surveyed", READING),
-    ("eval queries.jsonl qrels.txt", "surveyed", READING),
-    ("export", "surveyed", READING),
-    ("check", "surveyed", READING),
-    ("embed", "few", ENCODING),
-    ("remove ID", "surveyed", COMMIT),
-    ("optimize", "surveyed", WRITING),
-    ("configure --normalize none", "surveyed", WRITING),
-    ("index corpus.jsonl", "new", WRITING),
-]
+#: By plain cost. QUERY and ID are filled in. `serve` is timed with the endpoints.
+COMMANDS = {
+    TEN_ROWS: [
+        "search QUERY",
+        "search QUERY --where year<50 --facet label",
+        "similar ID",
+        "show ID",
+        "keywords ID",
+        "vector ID",
+        "terms",
+        "stats",
+        "migrate",
+    ],
+    READING: [
+        "search --queries queries.jsonl --trec",
+        "duplicates",
+        "neighbors --csv",
+        "match records.jsonl",
+        "classify records.jsonl --label label",
+        "baseline pairs.jsonl",
+        "eval queries.jsonl qrels.txt",
+        "export",
+        "check",
+    ],
+    ENCODING: ["embed"],
+    COMMIT: ["remove ID"],
+    WRITING: ["optimize", "configure --normalize none", "index corpus.jsonl"],
+}
+# The others are run on the surveyed collection.
+_COLLECTIONS = {"embed": "few", "index": "new"}
 
 
 def survey(subject):
-    with subject.open("few") as few:
-        few.add(subject.few)
-    driver = ", psycopg" * (subject.database == "PostgreSQL")
-    importing = min(
-        seconds_of(run_process, [*IMPORTING[:-1], IMPORTING[-1] + driver]) for _ in "abc"
-    )
-    for line, collection, plain in COMMANDS:
-
-        def run(number, line=line, collection=collection):
-            filled = {"QUERY": subject.query(number), "ID": subject.document(number).id}
-            words = [filled.get(word, word) for word in line.split()]
-            run_process([*TERMDEX, *words, *subject.arguments(collection)], cwd=subject.folder)
-
+    imports = min(process_seconds(importing(subject.driver)) for _ in range(3))
+    for plain, lines in COMMANDS.items():
         # The brief ones are the noisiest, and most of the others cannot be repeated.
-        seconds = min(seconds_of(run, number) for number in range(2 if plain == TEN_ROWS else 1))
-        cost = importing + subject.plain_cost(plain)
-        subject.row(f"`termdex {line}`", seconds, f"importing, {plain}", cost)
+        rounds = range(2 if plain == TEN_ROWS else 1)
+        for line in lines:
+            seconds = min(_seconds(subject, line.split(), number) for number in rounds)
+            cost = imports + subject.plain_cost(plain)
+            subject.row(f"`termdex {line}`", seconds, f"importing, {plain}", cost)
+
+
+def _seconds(subject, words, number):
+    filled = {"QUERY": subject.query(number), "ID": subject.document(number).id}
+    arguments = [filled.get(word, word) for word in words]
+    collection = subject.arguments(_COLLECTIONS.get(words[0], SURVEYED))
+    return process_seconds([*TERMDEX, *arguments, *collection], cwd=subject.folder)

@@ -8,33 +8,29 @@ from benchmarks.sections.survey.subject import (
     ENCODING,
     ONE_ROW,
     READING,
+    SURVEYED,
     TEN_ROWS,
     WRITING,
 )
+from benchmarks.timing import seconds_of
 from engine import Index
 
 
 def survey(subject):
     with subject.open() as index, subject.open("few") as few:
-        few.add(subject.few)
-        for plain, calls in _once(subject, index, few).items():
-            for work, call in calls.items():
-                subject.row(work, subject.timed(call, most=1), plain)
-        for group in (_reading, _comparing, _writing):
-            for plain, calls in group(subject, index, few).items():
+        subject.row("`warm`", seconds_of(index.warm), READING)
+        subject.row("`embed`, 50 documents", seconds_of(few.embed), ENCODING)
+        groups = _reading(subject, index, few), _comparing(subject, index), _writing(subject, index)
+        for group in groups:
+            for plain, calls in group.items():
                 for work, call in calls.items():
                     subject.row(work, subject.timed(call), plain)
-
-
-def _once(subject, index, few):
-    return {
-        READING: {"`warm`": lambda _: index.warm()},
-        ENCODING: {"`embed`, 50 documents": lambda _: few.embed()},
-    }
+        subject.row("`remove_embeddings`", seconds_of(few.remove_embeddings), COMMIT)
 
 
 def _reading(subject, index, few):
     query, document = subject.query, subject.document
+    target, schema = subject.place(SURVEYED)
 
     def search(number, form="{}", **options):
         return index.search(form.format(query(number)), **options)
@@ -59,7 +55,7 @@ def _reading(subject, index, few):
             "`text_of_upload`": lambda n: index.text_of_upload("a.md", document(n).text.encode()),
             "`stats`": lambda _: index.stats(),
             "`fields`": lambda _: index.fields(),
-            "`migrate`": lambda _: Index.migrate(**_keywords(*subject.place("surveyed"))),
+            "`migrate`": lambda _: Index.migrate(target, schema=schema),
         },
         TEN_ROWS: {
             "`Index`, one `search`": partial(opened, lambda fresh, n: fresh.search(query(n))),
@@ -84,7 +80,7 @@ def _reading(subject, index, few):
     }
 
 
-def _comparing(subject, index, few):
+def _comparing(subject, index):
     folder, records = subject.folder, subject.sample
     pairs = [(a.id, b.id, 1.0) for a, b in zip(records, records[::-1], strict=True)]
     return {
@@ -111,7 +107,7 @@ def _comparing(subject, index, few):
     }
 
 
-def _writing(subject, index, few):
+def _writing(subject, index):
     document, corpus = subject.document, subject.folder / "corpus.jsonl"
 
     def into(name, write):
@@ -123,7 +119,6 @@ def _writing(subject, index, few):
             "`add`, one": lambda n: index.add([replace(document(n), id=f"new{n}")]),
             "`add_upload`": lambda n: index.add_upload(f"{n}.md", document(n).text.encode()),
             "`remove`, one": lambda n: index.remove([document(n).id]),
-            "`remove_embeddings`": lambda _: few.remove_embeddings(),
         },
         WRITING: {
             "`add`, all": lambda n: into(f"added{n}", lambda new: new.add(subject.documents)),
@@ -136,7 +131,3 @@ def _writing(subject, index, few):
             "`add_paths`, unchanged": lambda _: into("read0", lambda i: i.add_paths([corpus])),
         },
     }
-
-
-def _keywords(database, schema):
-    return {"database": database, "schema": schema}

@@ -1,7 +1,6 @@
 """What the survey works on: a collection, input files, and the same texts in a plain table."""
 
 import sqlite3
-from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cache
 
@@ -9,18 +8,20 @@ import psycopg
 
 from benchmarks.corpora import write_records
 from benchmarks.engines import K
-from benchmarks.timing import call_times, summary
+from benchmarks.timing import call_times, seconds_of, summary
 from engine import Index
+from engine.semantic import DEFAULT_MODEL
 
 ONE_ROW, TEN_ROWS, READING = "reading a row", "reading ten rows", "reading all"
 COMMIT, WRITING, ENCODING = "committing a row", "writing all", "the encoder alone"
+SURVEYED = "surveyed"
 
 _DOCUMENTS = 50_000
 _RECORDS = 1000
 # Encoding is slow, so all that needs embeddings works on a collection of so many.
 _EMBEDDED = 50
 _MOST_CALLS = 200
-_SECONDS_A_CALL = 0.25
+_SECONDS_A_CALL = 0.2
 _SECONDS_TO_REPEAT = 1
 _TABLE = "CREATE TABLE {} (id text PRIMARY KEY, text text)"
 
@@ -29,32 +30,32 @@ class Subject:
     """Calls take their number, and so get a new query or document each time."""
 
     def __init__(self, run):
-        self._run, self._cleanup, self.folder = run, ExitStack(), run.folder()
+        self._run, self.folder = run, run.folder()
         self.documents = [
             replace(each, metadata={"label": max("aeio", key=each.text.count), "year": at % 100})
             for at, each in enumerate(run.corpus.documents[:_DOCUMENTS])
         ]
-        self.few = self.documents[:_EMBEDDED]
+        self._few = self.documents[:_EMBEDDED]
         self.sample = self.documents[:: max(len(self.documents) // _RECORDS, 1)][:_RECORDS]
         self.queries = run.corpus.all_queries
         self.plain_cost = cache(self._plain_cost)
+        self._plain = self._connect()
 
-    def __enter__(self):
-        self._plain = self._cleanup.enter_context(closing(self._connect()))
+    def fill(self):
         self._write_table("plain")
         self._write_files()
-        with self.open() as index:
+        with self.open() as index, self.open("few") as few:
             index.add(self.documents)
-        return self
+            few.add(self._few)
 
-    def __exit__(self, *exception):
-        self._cleanup.close()
+    def close(self):
+        self._plain.close()
 
-    def open(self, name="surveyed"):
+    def open(self, name=SURVEYED):
         target, schema = self.place(name)
         return Index(target, schema=schema)
 
-    def arguments(self, name="surveyed"):
+    def arguments(self, name=SURVEYED):
         target, schema = self.place(name)
         return ["--db", target, *(["--schema", schema] if schema else [])]
 
@@ -64,10 +65,10 @@ class Subject:
     def document(self, number):
         return self.sample[number % len(self.sample)]
 
-    def timed(self, call, most=_MOST_CALLS):
+    def timed(self, call):
         """The first call and, unless that was slow, the mean of some more."""
         (first,) = call_times(call, [0])
-        later = range(1, most if first < _SECONDS_TO_REPEAT else 1)
+        later = range(1, _MOST_CALLS if first < _SECONDS_TO_REPEAT else 1)
         times = call_times(call, later, _SECONDS_A_CALL)
         return summary(times)._replace(first=first) if times else first
 
@@ -86,11 +87,10 @@ class Subject:
             self._plain.execute(f"INSERT INTO plain VALUES ({self.mark}, {self.mark})", row)
 
         if name == ENCODING:
-            from engine.semantic import DEFAULT_MODEL
             from engine.semantic.encoder import Encoder
 
-            texts = [each.content for each in self.few]
-            return call_times(lambda _: Encoder(DEFAULT_MODEL).encode_all(texts, None), [0])[0]
+            texts = [each.content for each in self._few]
+            return seconds_of(lambda: Encoder(DEFAULT_MODEL).encode_all(texts, None))
         calls = {
             ONE_ROW: lambda number: read(number, 1),
             TEN_ROWS: lambda number: read(number, K),
@@ -120,7 +120,7 @@ class Subject:
 
 
 class InSqlite(Subject):
-    database, mark = "SQLite", "?"
+    database, driver, mark = "SQLite", "sqlite3", "?"
 
     def place(self, name):
         return str(self.folder / f"{name}.db"), None
@@ -138,15 +138,15 @@ class InSqlite(Subject):
 
 
 class InPostgres(Subject):
-    database, mark = "PostgreSQL", "%s"
+    database, driver, mark = "PostgreSQL", "psycopg", "%s"
 
     def place(self, name):
         self._schemas.add(schema := f"survey_{name}")
         return self._run.postgres_url, schema
 
-    def __exit__(self, *exception):
+    def close(self):
         self._plain.execute(f"DROP SCHEMA IF EXISTS {', '.join(self._schemas)} CASCADE")
-        super().__exit__(*exception)
+        super().close()
 
     def _connect(self):
         self._schemas = {"survey_plain"}
