@@ -16,7 +16,7 @@ _FIRST_QUERY = "qxzqxzq"
 
 
 class Served:
-    """An Index that is loading answers nothing, so a second one reads the tables meanwhile."""
+    """An Index that is loading makes each call wait, so a second one reads the tables meanwhile."""
 
     def __init__(self, open_index: Callable[..., Index]) -> None:
         self._cold = open_index(memory_limit=0)
@@ -41,9 +41,7 @@ class Served:
     def close(self) -> None:
         self._closing.set()
         self._cold.close()
-        # Closing would wait for the loading to end, and Ctrl-C should not.
-        if self.is_warm:
-            self._warm.close()
+        self._warm.close()
 
     def _warm_up(self) -> None:
         try:
@@ -51,9 +49,8 @@ class Served:
                 if self._closing.wait(_WAIT_FOR_DOCUMENTS_SECONDS):
                     return
             self._warm.warm()
-            self._warm.search_results(_FIRST_QUERY, facet=self._warm.overview().facets)
+            if not self._closing.is_set():
+                self._warm.search_results(_FIRST_QUERY, facet=self._warm.overview().facets)
         except TermdexError as error:
             log.warning("%s", error)
         self.index = self._warm
-        if self._closing.is_set():
-            self._warm.close()

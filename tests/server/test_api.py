@@ -10,6 +10,7 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from engine import Document, Index
+from engine.search.searcher import Searcher
 from engine.server.served import Served
 from engine.similarity import shading
 from tests.server.conftest import DRINKS
@@ -183,12 +184,11 @@ def test_searches_are_answered_while_the_collection_loads(sqlite_place, monkeypa
     sqlite_place.open().add(DRINKS)
     loading, may_finish = threading.Event(), threading.Event()
 
-    def slow_warm(index):
-        with index._searcher._lock:
-            loading.set()
-            may_finish.wait(60)
+    def slow_load(*arguments):
+        loading.set()
+        may_finish.wait(60)
 
-    monkeypatch.setattr(Index, "warm", slow_warm)
+    monkeypatch.setattr(Searcher, "_load", slow_load)
     with closing(Served(partial(Index, sqlite_place.target))) as served:
         served.begin_warming()
         assert loading.wait(60)
