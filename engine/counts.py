@@ -61,6 +61,15 @@ class CountRows:
         return sums
 
 
+def with_capacity(array: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
+    """The array, or a longer one with the same first entries. Doubling keeps appending linear."""
+    if needed <= len(array):
+        return array
+    longer = np.zeros(2 * needed, array.dtype)
+    longer[:used] = array[:used]
+    return longer
+
+
 def offsets_of(sizes: Ints | Sequence[int]) -> Ints:
     offsets = np.zeros(len(sizes) + 1, np.int64)
     offsets[1:] = sizes

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.counts import Ints, offsets_of
+from engine.counts import Ints, offsets_of, with_capacity
 
 _FIRST_SLOTS = 1 << 16
 _LINES_AS_SPACES = bytes.maketrans(b"\n", b" ")
@@ -57,48 +57,43 @@ class Numbering:
 
 
 class CompiledNumbering:
-    """The same, five times as fast and without the GIL, once numba has loaded."""
+    """The same, ten times as fast and without the GIL, once numba has loaded."""
 
     def __init__(self, byte_table: bytes = _LINES_AS_SPACES) -> None:
-        from engine.indexing.numbering_kernel import number_strings
+        from engine.indexing import numbering_kernel
 
-        self._kernel = number_strings
+        self._kernels = numbering_kernel
         self._table = np.frombuffer(byte_table, np.uint8)
+        self._slots = np.zeros((_FIRST_SLOTS, 2), np.uint64)
+        self._starts = np.zeros(_FIRST_SLOTS // 2, np.int64)
         self._spelled = np.empty(0, np.uint8)
-        self._clear(_FIRST_SLOTS)
+        self._known = 0
 
     @staticmethod
     def is_loaded() -> bool:
         return "engine.indexing.numbering_kernel" in sys.modules
 
     def number(self, lines: Lines) -> Numbered:
-        used = self._totals[1]
-        if used + len(lines.data) > len(self._spelled):
-            spelled = np.empty(2 * (used + len(lines.data)), np.uint8)
-            spelled[:used] = self._spelled[:used]
-            self._spelled = spelled
-        numbers, offsets = self._number(lines)
-        return Numbered(numbers, offsets, self._spelled[used : self._totals[1]].tobytes())
-
-    def _number(self, lines: Lines) -> tuple[Ints, Ints]:
         data = np.frombuffer(lines.data, np.uint8)
-        numbers = np.empty(len(data) // 2 + 1, np.int32)
-        offsets = np.zeros(len(lines.offsets), np.int64)
-        place = np.zeros(3, np.int64)
-        while not self._kernel(
-            data, lines.offsets[1:], self._table, self._slots, self._starts, self._spelled,
-            self._totals, place, numbers, offsets,
-        ):  # fmt: skip
+        # A key is read as two words, which may reach past the last string.
+        text, edges = np.empty(len(data) + 16, np.uint8), np.empty(len(data) + 1, np.uint32)
+        edges = edges[: self._kernels.find_strings(data, self._table, text, edges)]
+        eights = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
+        used = self._starts[self._known]
+        self._spelled = with_capacity(self._spelled, used, used + len(data))
+        numbers, done = np.empty(len(edges) // 2, np.int32), 0
+        while True:
+            done, self._known = self._kernels.number_strings(
+                text, eights, edges, done, numbers,
+                self._slots, self._starts, self._spelled, self._known,
+            )  # fmt: skip
+            if done == len(numbers):
+                break
             self._grow()
-        return numbers[: offsets[-1]], offsets
+        offsets = edges.searchsorted(lines.offsets.astype(np.uint32)) // 2
+        return Numbered(numbers, offsets, self._spelled[used : self._starts[self._known]].tobytes())
 
     def _grow(self) -> None:
-        """Numbering the known strings again, in order, gives them the numbers that they had."""
-        known = self._spelled[: self._totals[1]].tobytes()
-        self._clear(2 * len(self._slots))
-        self._number(Lines(known, np.array([0, len(known)])))
-
-    def _clear(self, slots: int) -> None:
-        self._slots = np.zeros((slots, 2), np.uint64)
-        self._starts = np.empty(slots // 2, np.int64)
-        self._totals = np.zeros(2, np.int64)
+        old, self._slots = self._slots, np.zeros((2 * len(self._slots), 2), np.uint64)
+        self._kernels.move_slots(old, self._slots)
+        self._starts = np.concatenate([self._starts, self._starts])

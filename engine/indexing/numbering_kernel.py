@@ -1,4 +1,9 @@
-"""The hash table behind CompiledNumbering."""
+"""The hash table behind CompiledNumbering.
+
+A slot is two 64-bit words: a key of twelve bytes, and the string's number plus one. Nearly every
+string is short enough to be its own key, padded with zeros, so one memory access recognises it.
+The key of a longer one is a hash and its length, and a match is confirmed byte by byte.
+"""
 
 from typing import Any
 
@@ -6,76 +11,97 @@ import numpy as np
 
 from engine.compiling import kernel
 
+KEY_BYTES = 12
+
 _SPACE = 32
-_MIX = np.uint64(0x9E3779B97F4A7C15)
-_8, _29, _32, _56 = np.uint64(8), np.uint64(29), np.uint64(32), np.uint64(56)
-_LOW_HALF = np.uint64(0xFFFFFFFF)
+# Strings are hashed this many at a time, so that their slots come from memory together.
+_BLOCK = 256
+
+_u = np.uint64
+_MIX, _LOW_HALF = _u(0x9E3779B97F4A7C15), _u(0xFFFFFFFF)
+_FIRST_BYTES = np.array([(1 << 8 * min(max(n, 0), 8)) - 1 for n in range(-8, 13)], np.uint64)
+
+
+@kernel
+def find_strings(data: Any, table: Any, text: Any, edges: Any) -> int:
+    """Translate `data` into `text`, and note where each string starts and stops. No branches."""
+    found, was_space = _u(0), True
+    for at in range(len(data)):
+        text[_u(at)] = byte = table[data[_u(at)]]
+        edges[found] = at
+        found += _u((byte == _SPACE) != was_space)
+        was_space = byte == _SPACE
+    return int(found)
+
+
+@kernel
+def _home(first: Any, second: Any, mask: Any) -> Any:
+    mixed = (first ^ first >> _u(29)) * _MIX + second
+    return (mixed ^ mixed >> _u(32)) * _MIX >> _u(32) & mask
 
 
 @kernel
 def number_strings(
-    data: Any, ends: Any, table: Any, slots: Any, starts: Any, spelled: Any, totals: Any,
-    place: Any, numbers: Any, offsets: Any,
-) -> bool:  # fmt: skip
-    """Number the strings of the texts in `data`, each of which ends in a space, before `ends`.
+    text: Any, eights: Any, edges: Any, done: int, numbers: Any,
+    slots: Any, starts: Any, spelled: Any, known: int,
+) -> tuple[int, int]:  # fmt: skip
+    """Number the strings from `done` on, until the table is too full. Returns (done, known).
 
-    A slot holds a key, then `length << 32 | number`. Up to eight bytes are their own key, so most
-    strings are recognised in one memory access; longer ones are compared with `spelled`.
-    `totals` counts the strings and the bytes of `spelled`. `place` is (text, byte, strings done).
-    Returns False if the table is half full: enlarge it and call again.
+    eights[i] is the eight bytes from text[i] on. The string numbered n is at spelled[starts[n]],
+    followed by a space.
     """
-    mask = np.uint64(len(slots) - 1)
-    known, used = totals[0], totals[1]
-    text, at, done = place[0], place[1], place[2]
-    while text < len(ends):
-        end = ends[text]
-        while at < end:
-            byte = table[data[np.uint64(at)]]
-            if byte == _SPACE:
-                at += 1
-                continue
-            start, key = at, np.uint64(0)
-            while byte != _SPACE:
-                if key >> _56:
-                    key = (key * _MIX) ^ (key >> _29)
-                    key ^= np.uint64(byte)
-                else:
-                    key = key << _8 | np.uint64(byte)
-                at += 1
-                byte = table[data[np.uint64(at)]]
-            length = at - start
-            slot = (key ^ key >> _29) * _MIX >> _32 & mask
+    mask = _u(len(slots) - 1)
+    keys = np.empty((_BLOCK, 4), np.uint64)
+    while done < len(numbers) and known + _BLOCK < len(starts):
+        block = min(_BLOCK, len(numbers) - done)
+        for step in range(block):
+            start, stop = _u(edges[_u(2 * (done + step))]), _u(edges[_u(2 * (done + step) + 1)])
+            length = stop - start
+            if length <= KEY_BYTES:
+                first = eights[start] & _FIRST_BYTES[length + _u(8)]
+                second = eights[start + _u(8)] & _FIRST_BYTES[length]
+            else:
+                # A zero byte before others marks the key, as no string holds a zero.
+                first, second = eights[stop - _u(8)], (length << _u(8) | _u(1 << 31)) & _LOW_HALF
+                for at in range(np.int64(start), np.int64(stop) - 8, 8):
+                    first = (first ^ first >> _u(29)) * _MIX + eights[_u(at)]
+            keys[step, 0], keys[step, 1], keys[step, 2] = first, second, _home(first, second, mask)
+        for step in range(block):
+            keys[step, 3] = slots[keys[step, 2], 1]  # only to fetch it
+        for step in range(block):
+            first, second, slot = keys[step, 0], keys[step, 1], keys[step, 2]
+            start, stop = _u(edges[_u(2 * done)]), _u(edges[_u(2 * done + 1)])
             while True:
                 entry = slots[slot, 1]
                 if entry == 0:
-                    if known == len(starts):
-                        totals[0], totals[1] = known, used
-                        place[0], place[1], place[2] = text, start, done
-                        return False
-                    number = known
-                    slots[slot, 0] = key
-                    slots[slot, 1] = np.uint64(length) << _32 | np.uint64(number)
-                    starts[number] = used
-                    for step in range(length + 1):
-                        spelled[used + step] = table[data[start + step]]
+                    number, other = _u(known), _u(starts[known])
+                    slots[slot, 0], slots[slot, 1] = first, second | number + _u(1) << _u(32)
+                    for byte in range(stop - start + _u(1)):
+                        spelled[other + _u(byte)] = text[start + _u(byte)]
                     known += 1
-                    used += length + 1
+                    starts[known] = other + stop - start + _u(1)
                     break
-                if slots[slot, 0] == key and entry >> _32 == np.uint64(length):
-                    number = np.int64(entry & _LOW_HALF)
-                    step = length if length <= 8 else 0
-                    while (
-                        step < length
-                        and spelled[starts[number] + step] == table[data[start + step]]
-                    ):
-                        step += 1
-                    if step == length:
+                if slots[slot, 0] == first and entry & _LOW_HALF == second:
+                    number = (entry >> _u(32)) - _u(1)
+                    if stop - start <= KEY_BYTES:
                         break
-                slot = slot + np.uint64(1) & mask
-            numbers[np.uint64(done)] = number
+                    own, other = start, _u(starts[number])
+                    while own < stop and text[own] == spelled[other]:
+                        own, other = own + _u(1), other + _u(1)
+                    if own == stop and spelled[other] == _SPACE:
+                        break
+                slot = slot + _u(1) & mask
+            numbers[_u(done)] = number
             done += 1
-            at += 1
-        text += 1
-        offsets[text] = done
-    totals[0], totals[1] = known, used
-    return True
+    return done, known
+
+
+@kernel
+def move_slots(old: Any, new: Any) -> None:
+    mask = _u(len(new) - 1)
+    for at in range(len(old)):
+        if old[at, 1]:
+            slot = _home(old[at, 0], old[at, 1] & _LOW_HALF, mask)
+            while new[slot, 1]:
+                slot = slot + _u(1) & mask
+            new[slot, 0], new[slot, 1] = old[at, 0], old[at, 1]
