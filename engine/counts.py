@@ -36,7 +36,7 @@ class CountRows:
         cells |= keys
         cells.sort()
         bounds = run_bounds(cells)
-        cells = cells[bounds[:-1]]
+        cells = cells.take(bounds[:-1])
         counts = (bounds[1:] - bounds[:-1]).astype(np.int32)
         return cls(cells.searchsorted(rows), cells.astype(np.int32), counts)
 
@@ -61,11 +61,25 @@ class CountRows:
         return sums
 
 
-def with_capacity(array: NDArray[Any], used: int, needed: int) -> NDArray[Any]:
-    """The array, or a longer one with the same first entries. Doubling keeps appending linear."""
+class Growing:
+    """An array to append to."""
+
+    def __init__(self, dtype: type) -> None:
+        self._room: Ints = np.empty(0, dtype)
+        self.values = self._room
+
+    def extend(self, more: Ints) -> None:
+        start, stop = len(self.values), len(self.values) + len(more)
+        self._room = with_capacity(self._room, start, stop)
+        self._room[start:stop] = more
+        self.values = self._room[:stop]
+
+
+def with_capacity(array: Ints, used: int, needed: int) -> Ints:
+    """The array, or a longer one that begins alike. Room that is never used takes no memory."""
     if needed <= len(array):
         return array
-    longer = np.zeros(2 * needed, array.dtype)
+    longer = np.empty(2 * needed, array.dtype)
     longer[:used] = array[:used]
     return longer
 
@@ -106,6 +120,9 @@ def locate(ordered: Ints, wanted: Ints) -> tuple[Ints, Mask]:
 
 def sum_by_key(keys: Ints, values: NDArray[Any]) -> tuple[Ints, Floats]:
     """The distinct keys, ascending, and the total of each one's values."""
+    if len(keys) > keys.max(initial=0):  # a table by key is no longer than the input
+        distinct = np.bincount(keys).nonzero()[0]
+        return distinct, np.bincount(keys, values)[distinct]
     order = keys.argsort(kind="stable")
     keys = keys[order]
     starts = run_bounds(keys)[:-1]

@@ -44,7 +44,7 @@ class Document:
 
 
 def indexed_content(title: str | None, text: str) -> str:
-    return f"{title}\n{text}" if title else text
+    return "\n".join((title, text)) if title else text
 
 
 def storable_text(text: str) -> str:

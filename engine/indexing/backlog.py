@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import ParamSpec
 
 Arguments = ParamSpec("Arguments")
@@ -10,12 +11,13 @@ Arguments = ParamSpec("Arguments")
 class Backlog:
     """Runs jobs in order: at once, or after start() in the background.
 
-    The transaction belongs to the jobs from run() until wait() returns.
+    The transaction belongs to the jobs from run() or release() until a wait returns.
     """
 
     def __init__(self) -> None:
         self._pool: ThreadPoolExecutor | None = None
         self._last: Future[None] | None = None
+        self._held: list[Callable[[], None]] = []
 
     def start(self) -> None:
         self._pool = self._pool or ThreadPoolExecutor(1, "termdex-write")
@@ -23,22 +25,37 @@ class Backlog:
     def run(
         self, job: Callable[Arguments, None], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> None:
+        self.hold(job, *args, **kwargs)
+        self.release()
+
+    def hold(
+        self, job: Callable[Arguments, None], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> None:
+        """In the background, the job does not start until release(), run() or wait()."""
         if self._pool is None:
-            return job(*args, **kwargs)
-        previous = self._last
-
-        def after_previous() -> None:
-            # A failure may have ended the transaction, and later statements would then autocommit.
-            if previous is not None:
-                previous.result()
             job(*args, **kwargs)
+        else:
+            self._held.append(partial(job, *args, **kwargs))
 
-        self._last = self._pool.submit(after_previous)
+    def release(self) -> None:
+        while self._pool and self._held:
+            self._last = self._pool.submit(_run_after, self._last, self._held.pop(0))
 
     def wait(self) -> None:
+        self.release()
+        self.wait_for_released()
+
+    def wait_for_released(self) -> None:
         if self._last is not None:
             self._last.result()
 
     def close(self) -> None:
         if self._pool is not None:
             self._pool.shutdown(cancel_futures=True)
+
+
+def _run_after(previous: Future[None] | None, job: Callable[[], None]) -> None:
+    # A failure may have ended the transaction, and later statements would then autocommit.
+    if previous is not None:
+        previous.result()
+    job()

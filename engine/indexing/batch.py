@@ -1,7 +1,8 @@
 """Documents in columns, a few megabytes at a time."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import TypeVar
 
 from engine.documents import (
@@ -14,6 +15,7 @@ from engine.documents import (
     storable,
 )
 from engine.errors import InputError
+from engine.indexing.numbering import Lines
 from engine.storage.documents import StoredDocument
 
 BATCH_CHARACTERS = 2_000_000
@@ -25,7 +27,7 @@ _SAMPLED = 16
 Text = TypeVar("Text", Document, StoredDocument)
 
 
-@dataclass(slots=True)
+@dataclass
 class Batch:
     """Storable documents with distinct ids."""
 
@@ -37,8 +39,12 @@ class Batch:
     sources: list[int | None]
     #: The line of each in its source, for messages; 0 where there is none.
     lines: list[int]
-    #: What is analysed, in UTF-8.
-    contents: list[bytes]
+
+    @cached_property
+    def contents(self) -> Lines:
+        """What is analysed."""
+        titles, texts = self.titles, self.texts
+        return Lines.encoding(map(indexed_content, titles, texts) if any(titles) else texts)
 
     @classmethod
     def of(cls, documents: list[Document]) -> "Batch":
@@ -59,14 +65,13 @@ class Batch:
     @classmethod
     def of_stored(cls, rows: list[StoredDocument]) -> "Batch":
         _, ids, sources, _, titles, metadata, sections, texts = map(list, zip(*rows, strict=True))
-        contents = [row.content.encode() for row in rows]
-        return cls(ids, titles, texts, metadata, sections, sources, [0] * len(rows), contents)
+        return cls(ids, titles, texts, metadata, sections, sources, [0] * len(rows))
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def take(self, positions: list[int]) -> "Batch":
-        columns = (getattr(self, name) for name in self.__slots__)
+        columns = (getattr(self, field.name) for field in fields(self))
         return Batch(*([column[position] for position in positions] for column in columns))
 
     def repeats(self, position: int, stored: StoredDocument) -> bool:
@@ -79,31 +84,29 @@ class Batch:
 
     @classmethod
     def _unchecked(cls, documents: list[Document]) -> "Batch":
-        titles = [document.title or None for document in documents]
-        texts = [document.text for document in documents]
-        contents = map(indexed_content, titles, texts) if any(titles) else texts
         return cls(
             [document.id for document in documents],
-            titles,
-            texts,
+            [document.title or None for document in documents],
+            [document.text for document in documents],
             [encode_metadata(each.metadata) if each.metadata else None for each in documents],
             [encode_sections(each) if each.sections else None for each in documents],
             [None] * len(documents),
             [0] * len(documents),
-            list(map(str.encode, contents)),
         )
 
     def _is_plainly_storable(self) -> bool:
-        """The checks of storable(), a column at a time and erring on the strict side."""
-        distinct = set(self.ids)
+        """The checks of storable(), a column at a time and erring on the strict side.
+
+        Joining and encoding raise for anything but well-formed strings.
+        """
+        distinct, contents = set(self.ids), self.contents.data
         return (
             len(distinct) == len(self.ids)
             and "" not in distinct
             and max(map(len, self.ids), default=0) <= MAX_ID_BYTES // 4
-            and set(map(type, self.texts)) | set(map(type, self.titles)) <= {str, type(None)}
-            and max(map(len, self.contents), default=0) <= MAX_TEXT_CHARACTERS
+            and len(contents) <= MAX_TEXT_CHARACTERS
             and b"\0" not in "".join(self.ids).encode()
-            and b"\0" not in b"".join(self.contents)
+            and b"\0" not in contents
         )
 
 

@@ -12,6 +12,7 @@ from engine.collection import Collection
 from engine.counts import CountRows, Floats, Ints, locate
 from engine.errors import StorageError
 from engine.indexing.inversion import Inversion
+from engine.indexing.numbering import Lines
 from engine.indexing.segments import measure
 from engine.indexing.vocabulary import Vocabulary
 from engine.storage import codec, documents, postings, segments, spellings, terms
@@ -49,9 +50,11 @@ def _vocabulary(collection: Collection) -> Vocabulary:
 def _miscounted(
     collection: Collection, vocabulary: Vocabulary, page: list[StoredDocument]
 ) -> list[str]:
-    tokens = vocabulary.tokenize([document.content.encode() for document in page])
+    tokens = vocabulary.tokenize(Lines.encoding(document.content for document in page))
     vocabulary.count_spellings(tokens, +1)
-    rows = vocabulary.count_terms(tokens, partial(terms.named, collection.transaction))
+    rows = CountRows.tally(
+        *vocabulary.term_ids(tokens, partial(terms.named, collection.transaction))
+    )
     expected = zip(page, codec.pack_rows(rows), strict=True)
     return [document.id for document, counts in expected if document.counts != counts]
 

@@ -12,6 +12,7 @@ from engine.indexing import segments
 from engine.indexing.backlog import Backlog
 from engine.indexing.batch import Batch
 from engine.indexing.inversion import Inversion
+from engine.indexing.numbering import Lines
 from engine.indexing.vocabulary import Tokens, Vocabulary
 from engine.storage import codec, documents, postings, spellings, terms
 from engine.storage.documents import CountedDocuments, StoredDocument
@@ -43,7 +44,10 @@ class Draft:
 
     def add(self, batch: Batch, tokens: Tokens) -> None:
         """No stored document has any of these ids."""
-        rows = self.vocabulary.count_terms(tokens, partial(terms.named, self._transaction))
+        term_ids = self.vocabulary.term_ids(tokens, partial(terms.named, self._transaction))
+        # The previous rows go in now: SQLite needs the GIL often, and numpy leaves it free.
+        self._backlog.release()
+        rows = CountRows.tally(*term_ids)
         self._state.next_term = self.vocabulary.next_term
         numbers = np.arange(len(batch)) + self._state.next_document
         self._state.next_document += len(batch)
@@ -57,7 +61,7 @@ class Draft:
             "sections": batch.sections,
             "text": batch.texts,
         }
-        self._backlog.run(documents.insert, self._transaction, columns)
+        self._backlog.hold(documents.insert, self._transaction, columns)
         narrow = rows.counts.astype(np.min_scalar_type(rows.counts.max(initial=0)))
         self._added.append(CountedDocuments(numbers, (), replace(rows, counts=narrow)))
         self._count(rows, tokens, +1)
@@ -68,7 +72,7 @@ class Draft:
         # Frequencies follow the stored counts, which hold even if the stemmer has since changed.
         rows = codec.unpack_rows([document.counts for document in stored], self._state.next_term)
         self._removed.append(np.array(numbers))
-        tokens = self.vocabulary.tokenize([document.content.encode() for document in stored])
+        tokens = self.vocabulary.tokenize(Lines.encoding(each.content for each in stored))
         self._count(rows, tokens, -1)
 
     def flush(self, *, last: bool) -> Vocabulary | None:

@@ -2,6 +2,7 @@
 
 import sys
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import chain, count, islice, pairwise
 from typing import NamedTuple
 
@@ -23,6 +24,10 @@ class Lines(NamedTuple):
     def joining(cls, texts: list[bytes]) -> "Lines":
         sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
         return cls(b"\n".join([*texts, b""]), offsets_of(sizes))
+
+    @classmethod
+    def encoding(cls, texts: Iterable[str]) -> "Lines":
+        return cls.joining(list(map(str.encode, texts)))
 
     @classmethod
     def splitting(cls, data: bytes) -> "Lines":
@@ -66,7 +71,7 @@ class CompiledNumbering:
         self._table = np.frombuffer(byte_table, np.uint8)
         self._slots = np.zeros((_FIRST_SLOTS, 2), np.uint64)
         self._starts = np.zeros(_FIRST_SLOTS // 2, np.int64)
-        self._spelled = np.empty(0, np.uint8)
+        self._spelled: Ints = np.empty(0, np.uint8)
         self._known = 0
 
     @staticmethod

@@ -9,13 +9,15 @@ import numpy as np
 
 from engine.analysis import Analyzer
 from engine.collection import rules_for
-from engine.counts import CountRows, Ints, offsets_of, ranges
+from engine.counts import Growing, Ints, offsets_of, ranges
 from engine.errors import TermdexError
 from engine.indexing.numbering import CompiledNumbering, Lines, Numbered, Numbering
 from engine.storage.terms import Terms
 
 # Stands for a space inside a term while terms are numbered, since spaces part them.
 _INNER_SPACE = "\x01"
+# So many entries of an Expansion take the memory of one string.
+_VALUES_A_STRING = 16
 
 
 class Tokens(NamedTuple):
@@ -34,25 +36,41 @@ class Expansion:
     """What each number stands for: a chunk's words, or a word's terms."""
 
     def __init__(self) -> None:
-        self._offsets: Ints = np.zeros(1, np.int64)
-        self._values: Ints = np.empty(0, np.int32)
-        self._one_each = True
+        self._offsets, self._values = Growing(np.int64), Growing(np.int32)
+        self._offsets.extend(np.zeros(1, np.int64))
+        # The value of each number that has exactly one, as most have; else -1.
+        self._only = Growing(np.int32)
 
     def __len__(self) -> int:
-        return len(self._offsets) - 1
+        return len(self._only.values) + len(self._values.values) // _VALUES_A_STRING
 
     def extend(self, values: Ints, offsets: Ints) -> None:
-        self._one_each &= bool((np.diff(offsets) == 1).all())
-        self._offsets = np.concatenate([self._offsets, offsets[1:] + self._offsets[-1]])
-        self._values = np.concatenate([self._values, values])
+        only = np.full(len(offsets) - 1, -1, np.int32)
+        is_single = offsets[1:] - offsets[:-1] == 1
+        only[is_single] = values[offsets[:-1][is_single]]
+        self._only.extend(only)
+        self._offsets.extend(offsets[1:] + len(self._values.values))
+        self._values.extend(values)
 
     def apply(self, tokens: Tokens) -> Tokens:
-        if self._one_each:
-            return Tokens(self._values.take(tokens.numbers), tokens.sizes)
-        starts = self._offsets.take(tokens.numbers)
-        offsets = offsets_of(self._offsets[1:].take(tokens.numbers) - starts)
-        sizes = np.diff(offsets[offsets_of(tokens.sizes)])
-        return Tokens(self._values.take(ranges(starts, offsets)), sizes)
+        only = self._only.values.take(tokens.numbers)
+        is_other = only < 0
+        others = is_other.nonzero()[0]
+        if not len(others):
+            return Tokens(only, tokens.sizes)
+        numbers = tokens.numbers.take(others)
+        starts = self._offsets.values.take(numbers)
+        offsets = offsets_of(self._offsets.values[1:].take(numbers) - starts)
+        # How far the tokens after so many others move.
+        shifts = offsets - np.arange(len(offsets))
+        places = ranges(others + shifts[:-1], offsets)
+        values = np.empty(len(only) + shifts[-1], np.int32)
+        is_free = np.ones(len(values), np.bool_)
+        is_free[places] = False
+        values[is_free] = only[~is_other]
+        values[places] = self._values.values.take(ranges(starts, offsets))
+        bounds = offsets_of(tokens.sizes)
+        return Tokens(values, np.diff(bounds + shifts[others.searchsorted(bounds)]))
 
 
 class Analysed(NamedTuple):
@@ -64,7 +82,7 @@ class Analysed(NamedTuple):
     terms: list[str]
 
 
-def analyse(settings: str, version: str, contents: list[bytes]) -> Analysed:
+def analyse(settings: str, version: str, contents: Lines) -> Analysed:
     """A pure function, for a cluster's workers."""
     analyzer = rules_for(settings).analyzer
     if analyzer.version != version:
@@ -85,10 +103,10 @@ class Vocabulary:
         self._ahead: Future[Numbered] | None = None
         self._chunk_words, self._word_terms = Expansion(), Expansion()
         self._words: list[str] = []
-        self._occurrences: Ints = np.empty(0, np.int64)
+        self._occurrences = Growing(np.int64)
         self._terms: list[str] = []
         # By term number. The last terms may have no id yet.
-        self._term_ids: Ints = np.empty(0, np.int32)
+        self._term_ids = Growing(np.int32)
         self._new_terms: list[str] = []
         self.first_new_term = first_new_term
 
@@ -102,18 +120,18 @@ class Vocabulary:
     def renewed(self) -> Self:
         """For the next segment, now that the new terms and the spellings are stored."""
         self.first_new_term, self._new_terms = self.next_term, []
-        self._occurrences = np.zeros_like(self._occurrences)
+        self._occurrences.values[:] = 0
         return self
 
-    def look_ahead(self, contents: list[bytes], pool: Executor) -> None:
+    def look_ahead(self, contents: Lines, pool: Executor) -> None:
         """Begin, on another thread, the part of the next tokenize() that needs no GIL."""
         if isinstance(self._chunk_numbering, CompiledNumbering):
-            self._ahead = pool.submit(self._chunk_numbering.number, Lines.joining(contents))
+            self._ahead = pool.submit(self._chunk_numbering.number, contents)
 
-    def tokenize(self, contents: list[bytes]) -> Tokens:
+    def tokenize(self, contents: Lines) -> Tokens:
         """Needs no database, so it can run while the previous batch is being written."""
         ahead, self._ahead = self._ahead, None
-        chunks = ahead.result() if ahead else self._chunk_numbering.number(Lines.joining(contents))
+        chunks = ahead.result() if ahead else self._chunk_numbering.number(contents)
         if chunks.new:
             self._learn(chunks.new)
         return self._chunk_words.apply(Tokens(chunks.numbers, np.diff(chunks.offsets)))
@@ -127,21 +145,21 @@ class Vocabulary:
         self._add_words(_strings(words.new), names, terms.sizes.tolist())
         return Tokens(words.numbers.take(analysed.tokens.numbers), analysed.tokens.sizes)
 
-    def count_terms(self, words: Tokens, look_up: Callable[[list[str]], Terms]) -> CountRows:
-        """By term id: the stored one, which `look_up` finds, or else the next free one."""
+    def term_ids(self, words: Tokens, look_up: Callable[[list[str]], Terms]) -> Tokens:
+        """A term's id is the stored one, which `look_up` finds, or else the next free one."""
         terms = self._word_terms.apply(words)
         if self._analyzer.ngrams > 1:
             terms = self._with_ngrams(terms)
         self._give_ids(look_up)
-        return CountRows.tally(self._term_ids.take(terms.numbers), terms.sizes)
+        return Tokens(self._term_ids.values.take(terms.numbers), terms.sizes)
 
     def count_spellings(self, tokens: Tokens, sign: int) -> None:
-        np.add.at(self._occurrences, tokens.numbers, sign)
+        np.add.at(self._occurrences.values, tokens.numbers, sign)
 
     def spellings(self) -> tuple[list[str], Ints]:
         """The words whose number of occurrences changed, and by how much."""
-        changed = self._occurrences != 0
-        return list(compress(self._words, changed.tolist())), self._occurrences[changed]
+        changed = self._occurrences.values != 0
+        return list(compress(self._words, changed.tolist())), self._occurrences.values[changed]
 
     def new_terms(self, ids: Ints) -> list[str]:
         return list(map(self._new_terms.__getitem__, (ids - self.first_new_term).tolist()))
@@ -154,7 +172,7 @@ class Vocabulary:
 
     def _add_words(self, words: list[str], terms: list[str], sizes: list[int]) -> None:
         self._words += words
-        self._occurrences = np.concatenate([self._occurrences, np.zeros(len(words), np.int64)])
+        self._occurrences.extend(np.zeros(len(words), np.int64))
         self._word_terms.extend(self._number_terms(terms), offsets_of(sizes))
 
     def _number_terms(self, terms: list[str]) -> Ints:
@@ -185,16 +203,20 @@ class Vocabulary:
         return Tokens(in_order, np.bincount(owners, minlength=len(terms.sizes)))
 
     def _give_ids(self, look_up: Callable[[list[str]], Terms]) -> None:
-        names = self._terms[len(self._term_ids) :]
+        names = self._terms[len(self._term_ids.values) :]
         ids = np.full(len(names), -1, np.int32)
         if self.first_new_term and names:
             stored = look_up(names)
             stored_ids = dict(zip(stored.names, stored.ids.tolist(), strict=True))
             ids[:] = [stored_ids.get(name, -1) for name in names]
-        is_new = ids < 0
-        ids[is_new] = np.arange(self.next_term, self.next_term + np.count_nonzero(is_new))
-        self._new_terms += compress(names, is_new.tolist())
-        self._term_ids = np.concatenate([self._term_ids, ids])
+        new = (ids < 0).nonzero()[0].tolist()
+        # Sorted runs fill the index on terms twice as fast. The first terms are the commonest,
+        # and stay as they came, because small gaps between ids pack well.
+        if self.next_term:
+            new.sort(key=names.__getitem__)
+        ids[new] = np.arange(self.next_term, self.next_term + len(new))
+        self._new_terms += map(names.__getitem__, new)
+        self._term_ids.extend(ids)
 
 
 def _strings(spaced: bytes) -> list[str]:

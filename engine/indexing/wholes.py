@@ -2,11 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from engine.analysis.splitting import part_offsets
 from engine.collection import Collection
-from engine.documents import Section, decode_sections, indexed_content, sections_json
+from engine.documents import Section, decode_sections, sections_json
 from engine.indexing.batch import Batch
 from engine.parts import parent_id, part_id
 from engine.settings import Split
@@ -79,10 +80,7 @@ def split_batch(batch: Batch, split: Split) -> tuple[Batch, Sequence[int]]:
             ids.append(part_id(batch.ids[position], number))
             texts.append(text[start:stop])
             outlines.append(_sections_within(sections, start, stop + (stop == len(text))))
-    parts = batch.take(owners)
-    parts.ids, parts.texts, parts.sections = ids, texts, outlines
-    parts.contents = [content.encode() for content in map(indexed_content, parts.titles, texts)]
-    return parts, owners
+    return replace(batch.take(owners), ids=ids, texts=texts, sections=outlines), owners
 
 
 def _sections_within(sections: Sequence[Section], start: int, stop: int) -> str | None:

@@ -74,6 +74,7 @@ class Writer:
         self._compiled = False
         self._moved = False  # whether any unchanged document went to another source
         self._open_draft: Draft | None = None
+        self._latest_ids: list[str] = []  # their rows may be held in the backlog
         # In a collection that was empty, only an id whose hash was seen can be stored already.
         self._seen = np.zeros(_SEEN_SLOTS, np.bool_) if not collection.state.documents else None
 
@@ -111,6 +112,7 @@ class Writer:
                     draft.vocabulary.look_ahead(ahead[0].rows.contents, pool)
                 if rows:
                     draft.add(rows, tokens)
+                    self._latest_ids = batch.ids
 
     def remove(self, ids: Iterable[str]) -> None:
         """The ids of whole documents."""
@@ -153,8 +155,10 @@ class Writer:
             slots = np.fromiter(map(hash, ids), np.int64, len(ids)) & _SEEN_SLOTS - 1
             ids = [ids[position] for position in self._seen[slots].nonzero()[0].tolist()]
             self._seen[slots] = True
-        collection = self.collection
-        return wholes.stored_parts(collection, ids) if ids else {}
+        if not set(ids).isdisjoint(self._latest_ids):
+            self._backlog.release()
+        self._backlog.wait_for_released()
+        return wholes.stored_parts(self._collection, ids) if ids else {}
 
     def _make_room(
         self,

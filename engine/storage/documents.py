@@ -68,7 +68,11 @@ class CountedDocuments(NamedTuple):
 
 def insert(transaction: Transaction, columns: Columns) -> None:
     # Binding a null costs as much as binding a text.
-    filled = {name: values for name, values in columns.items() if values.count(None) < len(values)}
+    filled = {
+        name: values
+        for name, values in columns.items()
+        if values and (values[0] is not None or values.count(None) < len(values))
+    }
     if filled:
         transaction.insert(documents, filled)
 

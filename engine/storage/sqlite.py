@@ -26,7 +26,7 @@ _PAGE_BYTES = 8192
 _POLL_SECONDS = 0.001
 # Readers are held up only while another process recovers the log or closes the file.
 _BUSY_SECONDS = 30
-_MAX_STATEMENT_ROWS = 4096
+_MAX_STATEMENT_ROWS = 1024
 
 
 class SqliteDatabase(Database):

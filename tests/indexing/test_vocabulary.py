@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.analysis import Analyzer
+from engine.counts import CountRows
 from engine.indexing.numbering import CompiledNumbering, Lines, Numbering
 from engine.indexing.vocabulary import Vocabulary
 from engine.settings import Settings
@@ -30,8 +31,8 @@ def test_counts_equal_the_analyzers(compiled, settings, batches):
     analyzer = Analyzer(settings)
     vocabulary = Vocabulary(analyzer, 0, compiled=compiled)
     for batch in batches:
-        tokens = vocabulary.tokenize([text.encode() for text in batch])
-        rows = vocabulary.count_terms(tokens, look_up=None)
+        tokens = vocabulary.tokenize(Lines.encoding(batch))
+        rows = CountRows.tally(*vocabulary.term_ids(tokens, look_up=None))
         for position, text in enumerate(batch):
             row = rows.take(np.array([position]))
             counted = dict(zip(vocabulary.new_terms(row.keys), row.counts, strict=True))
