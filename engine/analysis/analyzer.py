@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import TypeVar
 
 from engine.analysis.folding import Folding
@@ -94,12 +94,14 @@ class Analyzer:
         """The terms that folded words add to the index, end to end, and how many each adds."""
         if self._one_term_a_word:
             return self.terms(words), [1] * len(words)
-        size = self._settings.char_ngrams
-        each = [
-            [] if word in self._stop_words else _character_ngrams(word, size) if size else [term]
-            for word, term in zip(words, self.terms(words), strict=True)
-        ]
-        return list(chain.from_iterable(each)), list(map(len, each))
+        kept = [word not in self._stop_words for word in words]
+        indexed = list(compress(words, kept))
+        if size := self._settings.char_ngrams:
+            sizes = [
+                max(len(word) + 3 - size, 1) * keep for word, keep in zip(words, kept, strict=True)
+            ]
+            return _character_ngrams(indexed, size), sizes
+        return self.terms(indexed), list(map(int, kept))
 
     def _listed(self, entries: Sequence[str]) -> frozenset[str]:
         """An entry stands for itself alone if it is a word; `isn't` is none, and stands for two."""
@@ -123,10 +125,10 @@ class _Recent(dict[str, Value]):
         return value
 
 
-def _character_ngrams(word: str, size: int) -> list[str]:
-    """A space marks each end of the word."""
-    padded = f" {word} "
-    return [padded[at : at + size] for at in range(max(len(padded) - size, 0) + 1)]
+def _character_ngrams(words: list[str], size: int) -> list[str]:
+    """A space marks each end of a word. One that is still too short is a term as it is."""
+    lines = "\n " + " \n ".join(words) + " " if words else ""
+    return re.findall(f"(?=(.{{{size}}}|(?<=\n).+))", lines)
 
 
 def _shortened(word: str) -> str:

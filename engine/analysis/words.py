@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 from operator import add
@@ -21,21 +22,22 @@ _NAME = re.compile(rf"{_START}[a-z]++(?:\+\+(?![a-z+])|#(?![^ .]))")
 
 
 @cache
-def _unspaced_runs() -> re.Pattern[str]:
+def _runs() -> re.Pattern[str]:
     """Compiled on first use: the wide ranges would cost every command several milliseconds."""
     thai_lao = "\u0e01-\u0e4e\u0e81-\u0ece\u0edc-\u0edf"
     myanmar_khmer = "\u1000-\u103f\u1780-\u17d3"
     hangul = "\u1100-\u11ff\uac00-\ud7ff"
     kana_han = "\u3005-\u30ff\u31f0-\u31ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
-    return re.compile(f"([{thai_lao}{myanmar_khmer}{hangul}{kana_han}]+)")
+    unspaced = thai_lao + myanmar_khmer + hangul + kana_han
+    return re.compile(f"([{unspaced}]+)|([^ {unspaced}]+)")
 
 
 def split_words(folded: str) -> list[str]:
     if folded.isascii():
         return _spaced_words(folded)
     words: list[str] = []
-    for position, run in enumerate(_unspaced_runs().split(folded)):
-        words += _unspaced_words(run) if position % 2 else _spaced_words(run)
+    for unspaced, spaced in _runs().findall(folded):
+        words += _unspaced_words(unspaced) if unspaced else _spaced_words(spaced)
     return words
 
 
@@ -57,7 +59,7 @@ def _spaced_words(run: str) -> list[str]:
 
 def _unspaced_words(run: str) -> list[str]:
     """Scripts without spaces give each character, with its marks, and each adjacent pair."""
-    clusters = list(run)
+    clusters: Sequence[str] = run
     if not run.isalpha():
         starts = [at for at, sign in enumerate(run) if unicodedata.category(sign)[0] != "M"]
         clusters = [run[start:stop] for start, stop in pairwise([*starts, len(run)])]

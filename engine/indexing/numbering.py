@@ -11,6 +11,8 @@ import numpy as np
 from engine.counts import Ints, offsets_of, with_capacity
 
 _FIRST_SLOTS = 1 << 16
+# In bytes of English.
+_REPAYS_TABLES, _REPAYS_LOADING = 100_000, 12_000_000
 _LINES_AS_SPACES = bytes.maketrans(b"\n", b" ")
 
 
@@ -75,8 +77,14 @@ class CompiledNumbering:
         self._known = 0
 
     @staticmethod
-    def is_loaded() -> bool:
-        return "engine.indexing.numbering_kernel" in sys.modules
+    def repays(texts: list[Lines]) -> bool:
+        """Whether it would save more on these than it costs to start."""
+        size = 0
+        for data, _ in texts:
+            # A character of three bytes is often two words, as many as twelve bytes of English.
+            size += len(data) + 9 * np.count_nonzero(np.frombuffer(data, np.uint8) >= 0xE0)
+        is_loaded = "engine.indexing.numbering_kernel" in sys.modules
+        return size >= (_REPAYS_TABLES if is_loaded else _REPAYS_LOADING)
 
     def number(self, lines: Lines) -> Numbered:
         data = np.frombuffer(lines.data, np.uint8)

@@ -23,7 +23,7 @@ from engine.storage import documents, sources
 from engine.storage.documents import StoredDocument
 from engine.storage.state import write_state
 
-# From this many batches on, numba repays the time that it takes to load.
+# So many are read ahead, to see whether the write is large enough for numba.
 COMPILED_FROM_BATCHES = 7
 _REMOVALS_A_STEP = 2000
 _SEEN_SLOTS = 1 << 24
@@ -88,8 +88,8 @@ class Writer:
         """Batches hold whole documents, and `changes` counts those, also where they are split."""
         prepared = map(self._prepare, batches)
         ahead = deque(islice(prepared, COMPILED_FROM_BATCHES))
-        self._compiled = len(ahead) >= (
-            2 if CompiledNumbering.is_loaded() else COMPILED_FROM_BATCHES
+        self._compiled = len(ahead) == COMPILED_FROM_BATCHES or CompiledNumbering.repays(
+            [each.rows.contents for each in ahead]
         )
         if len(ahead) > 1 and self._overlap:
             self._backlog.start()
