@@ -78,20 +78,13 @@ class Database(ABC):
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
         """The only write transaction on the collection, whose tables are made if need be."""
-        if not self.exists():
-            with self.changing_schema() as transaction:
-                if self._revision(transaction) is None:
-                    schema.metadata.create_all(transaction.connection, checkfirst=False)
-                    schema.alembic_version.create(transaction.connection, checkfirst=True)
-                    transaction.insert(
-                        schema.alembic_version, {"version_num": schema.REVISIONS[-1:]}
-                    )
-            self.exists()  # from now on, a replacement is noticed
         if getattr(self._writing, "active", False):
             raise TermdexError("a write cannot start inside another one, which it would wait for")
         self._writing.active = True
         try:
-            with self._transaction(write=True) as transaction:
+            with (
+                self._transaction(write=True) if self.exists() else self._creating() as transaction
+            ):
                 yield transaction
         finally:
             self._writing.active = False
@@ -137,6 +130,17 @@ class Database(ABC):
             self._idle_probes.pop()[1].close()
         if self._owned:
             self._engine.dispose()
+
+    @contextmanager
+    def _creating(self) -> Iterator[Transaction]:
+        """The tables and their first rows are one commit."""
+        with self.changing_schema() as transaction:
+            if self._revision(transaction) is None:
+                schema.metadata.create_all(transaction.connection, checkfirst=False)
+                schema.alembic_version.create(transaction.connection, checkfirst=True)
+                transaction.insert(schema.alembic_version, {"version_num": schema.REVISIONS[-1:]})
+            yield transaction
+        self.exists()  # from now on, a replacement is noticed
 
     @contextmanager
     def _transaction(self, *, write: bool) -> Iterator[Transaction]:
@@ -193,7 +197,7 @@ class Database(ABC):
 
     @abstractmethod
     def _is_absent(self) -> bool:
-        """True if there is plainly nothing there, and connecting would create something."""
+        """True if there is plainly nothing there, and connecting would create a file or wait."""
 
     @abstractmethod
     def _prepare(self) -> None:

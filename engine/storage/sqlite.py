@@ -1,4 +1,8 @@
-"""SQLite: one file in WAL mode holds one collection."""
+"""SQLite: one file holds one collection.
+
+The file is in WAL mode from its first commit on. The first write goes straight to the file, since
+a log would write every page twice. It locks the file, but readers can tell that it is still empty.
+"""
 
 import os
 import sqlite3
@@ -17,12 +21,15 @@ from engine.storage.database import Database
 from engine.storage.transaction import Columns, Transaction, summing_clause
 
 _CONNECTION_PRAGMAS = (
+    # Larger pages speed up bulk writes, and slow down small ones, which touch a page for each term.
+    "page_size = 8192",
     "synchronous = FULL",  # NORMAL can undo a commit when power is lost
     "cache_size = -40960",  # KiB; holds the indexes that a bulk write fills in random order
     "journal_size_limit = 33554432",  # the log of a bulk write does not stay on disk
 )
-# Larger pages speed up bulk writes, and slow down small ones, which touch a page for each term.
-_PAGE_BYTES = 8192
+_USE_LOG = "PRAGMA journal_mode = WAL"
+# Where a rollback journal gives the number of pages that the file had before the write.
+_PAGES_BEFORE = slice(16, 20)
 _POLL_SECONDS = 0.001
 # Readers are held up only while another process recovers the log or closes the file.
 _BUSY_SECONDS = 30
@@ -41,9 +48,7 @@ class SqliteDatabase(Database):
         self.path = None if in_memory else Path(location).absolute()
         self._file: tuple[int, int] | None = None
         self.name = str(self.path or ":memory:")
-        self._read_only = (
-            self.path is not None and not self._is_absent() and not _writable(self.path)
-        )
+        self._read_only = self.path is not None and _exists(self.path) and not _writable(self.path)
         if isinstance(target, Engine):
             super().__init__(target, owned=False)
         else:
@@ -61,6 +66,13 @@ class SqliteDatabase(Database):
             self._run_when_free(connection, "VACUUM")
             # Until older readers have finished, the removed text is still in the file.
             self._run_when_free(connection, "PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
+    def changing_schema(self) -> Iterator[Transaction]:
+        with super().changing_schema() as transaction:
+            yield transaction
+        with self._turn, self._translating_errors(), self._engine.connect() as connection:
+            self._run_when_free(connection, _USE_LOG, wait=False)  # else the next writer does it
 
     def _own_engine(self, url: URL) -> Engine:
         options: dict[str, Any] = {"max_overflow": -1}
@@ -102,42 +114,43 @@ class SqliteDatabase(Database):
         return True
 
     def _is_absent(self) -> bool:
-        if self.path and os.path.isdir(self.path):  # noqa: PTH112 - Path.is_dir raises if denied
-            raise StorageError(f"{self.name} is a folder; --db names a file")
-        return self.path is not None and not os.path.exists(self.path)  # noqa: PTH110
+        return self.path is not None and (not _exists(self.path) or _in_first_write(self.path))
 
     def _prepare(self) -> None:
-        if self.path and self._is_absent():
+        if self.path and not _exists(self.path):
             try:
                 # SQLite would make it readable by all. Its log files copy this mode.
                 self.path.touch(mode=0o600)
             except OSError as error:
                 raise StorageError(f"cannot create {self.name}: {error.strerror}") from error
-        with self._turn, self._translating_errors(), self._engine.connect() as connection:
-            self._run_when_free(connection, f"PRAGMA page_size = {_PAGE_BYTES}")
-            self._run_when_free(connection, "PRAGMA journal_mode = WAL")
 
     def _begin(self, connection: Connection, *, write: bool) -> Transaction:
-        if write and self._read_only:
+        transaction = _SqliteTransaction(connection, cursor := connection.connection.cursor())
+        if not write:
+            cursor.execute("BEGIN")
+            return transaction
+        if self._read_only:
             raise StorageError(f"cannot write to {self.name}: it or its folder is read-only")
-        if write and not connection.info.get("termdex_tuned"):
+        if not connection.info.get("termdex_tuned"):
             for pragma in _CONNECTION_PRAGMAS:
                 self._run_when_free(connection, f"PRAGMA {pragma}")
             connection.info["termdex_tuned"] = True
-        if write:
-            # A writer locks at once: upgrading a stale snapshot later would fail, not wait.
+        # A writer locks at once: upgrading a stale snapshot later would fail, not wait.
+        self._run_when_free(connection, "BEGIN IMMEDIATE")
+        cursor.execute("PRAGMA journal_mode")
+        if cursor.fetchall()[0][0] != "wal" and self.path and transaction.table_names():
+            cursor.execute("ROLLBACK")
+            self._run_when_free(connection, _USE_LOG)
             self._run_when_free(connection, "BEGIN IMMEDIATE")
-        else:
-            connection.connection.cursor().execute("BEGIN")
-        return _SqliteTransaction(connection, connection.connection.cursor())
+        return transaction
 
-    def _run_when_free(self, connection: Connection, statement: str) -> None:
+    def _run_when_free(self, connection: Connection, statement: str, wait: bool = True) -> None:
         """SQLite's own wait ignores Ctrl-C, and backs off until a busy writer starves the rest."""
         cursor: Any = connection.connection.cursor()
         ((timeout,),) = cursor.execute("PRAGMA busy_timeout").fetchall()
         cursor.execute("PRAGMA busy_timeout = 0")
         try:
-            if not _ran(cursor, statement):
+            if not _ran(cursor, statement) and wait:
                 with self._noting_a_long_wait():
                     while not _ran(cursor, statement):
                         time.sleep(_POLL_SECONDS)
@@ -153,6 +166,21 @@ def _ran(cursor: Any, statement: str) -> bool:
             raise
         return False
     return not ("wal_checkpoint" in statement and rows[0][0])  # it reports being busy in a row
+
+
+def _exists(path: Path) -> bool:
+    if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises if denied
+        raise StorageError(f"{path} is a folder; --db names a file")
+    return os.path.exists(path)  # noqa: PTH110
+
+
+def _in_first_write(path: Path) -> bool:
+    """Whether that write is running, or was cut short and waits for the next writer to undo it."""
+    try:
+        with Path(f"{path.resolve()}-journal").open("rb") as journal:
+            return journal.read(_PAGES_BEFORE.stop)[_PAGES_BEFORE] == bytes(4)
+    except OSError:
+        return False
 
 
 def _writable(path: Path) -> bool:

@@ -1,4 +1,6 @@
 import sqlite3
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from pathlib import Path
@@ -8,6 +10,8 @@ from sqlalchemy import Engine, create_engine, event, text
 
 from engine import CollectionError, Document, Index, InputError, StorageError
 from tests.samples import documents, ids
+
+ROOT = Path(__file__).parents[2]
 
 
 def test_a_new_file_is_private_and_optimize_leaves_no_removed_text(sqlite_place):
@@ -19,6 +23,39 @@ def test_a_new_file_is_private_and_optimize_leaves_no_removed_text(sqlite_place)
     for file in Path(sqlite_place.target).parent.iterdir():
         assert file.stat().st_mode & 0o077 == 0
         assert b"zanzibar" not in file.read_bytes()
+
+
+def test_a_large_first_write_holds_up_no_reader_and_leaves_the_file_in_wal_mode(place):
+    def stream(name):
+        yield from (Document(f"{name}{n}", f"{name} {' ' * 2_000_000}") for n in range(30))
+        if name == "first":
+            assert place.open().search("first") == []
+            waiting.append(pool.submit(place.open().add, stream("second")))
+        else:
+            assert len(place.open().search("first second", k=100)) == 30
+
+    waiting = []
+    with ThreadPoolExecutor() as pool:
+        place.open().add(stream("first"))
+        assert waiting[0].result().added == 30
+    if not place.schema:
+        assert place.sql("SELECT * FROM pragma_journal_mode") == [("wal",)]
+
+
+def test_a_first_write_that_is_killed_leaves_no_collection(sqlite_place):
+    script = """if True:
+        import os, sys, engine
+        def stream():
+            yield from (engine.Document(str(n), "tea" + " " * 2_000_000) for n in range(30))
+            os._exit(0)
+        engine.Index(sys.argv[1]).add(stream())"""
+    subprocess.run([sys.executable, "-c", script, sqlite_place.target], check=True, cwd=ROOT)
+    assert Path(sqlite_place.target).stat().st_size > 0
+    with pytest.raises(CollectionError, match="no collection"):
+        sqlite_place.open(create=False)
+    index = sqlite_place.open()
+    index.add(documents(a="tea"))
+    assert (ids(index.search("tea")), index.check()) == (["a"], [])
 
 
 def test_another_programs_file_is_left_alone(tmp_path):
