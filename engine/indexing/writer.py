@@ -16,7 +16,7 @@ from engine.indexing.backlog import Backlog
 from engine.indexing.batch import Batch
 from engine.indexing.draft import Draft
 from engine.indexing.numbering import CompiledNumbering
-from engine.indexing.vocabulary import Analysed, Vocabulary, analyse
+from engine.indexing.vocabulary import Analysed, Tokens, Vocabulary, analyse
 from engine.parts import parent_id
 from engine.results import Changes
 from engine.storage import documents, sources
@@ -74,6 +74,7 @@ class Writer:
         self._compiled = False
         self._moved = False  # whether any unchanged document went to another source
         self._open_draft: Draft | None = None
+        self._mostly_known = False  # whether most of the latest batch was left unwritten
         self._latest_ids: list[str] = []  # their rows may be held in the backlog
         # In a collection that was empty, only an id whose hash was seen can be stored already.
         self._seen = np.zeros(_SEEN_SLOTS, np.bool_) if not collection.state.documents else None
@@ -95,24 +96,14 @@ class Writer:
             self._backlog.start()
         with ThreadPoolExecutor(1, "termdex-tokenize") as pool:
             while ahead:
-                (batch, rows, owners, analysis), draft = ahead.popleft(), self._draft()
-                ahead.extend(islice(prepared, 1 if analysis or not ahead else 0))
-                tokens = (
-                    draft.vocabulary.adopt(analysis.result())
-                    if analysis
-                    else draft.vocabulary.tokenize(rows.contents)
-                )
-                if stored := self._stored(batch.ids):
-                    written = self._make_room(draft, batch, stored, may_replace)
-                    kept = [row for row, owner in enumerate(owners) if owner in written]
-                    rows, tokens = rows.take(kept), tokens.take(kept)
-                else:
-                    self.changes.added += len(batch)
-                if ahead and not analysis:
+                current, draft = ahead.popleft(), self._draft()
+                ahead.extend(islice(prepared, 1 if current.analysis or not ahead else 0))
+                rows, tokens = self._admitted(draft, current, may_replace)
+                if ahead and not current.analysis and not self._mostly_known:
                     draft.vocabulary.look_ahead(ahead[0].rows.contents, pool)
                 if rows:
                     draft.add(rows, tokens)
-                    self._latest_ids = batch.ids
+                    self._latest_ids = current.batch.ids
 
     def remove(self, ids: Iterable[str]) -> None:
         """The ids of whole documents."""
@@ -145,6 +136,28 @@ class Writer:
             task = (self._collection.state.settings, rules.analyzer.version, rows.contents)
             analysis = self._cluster.executor().submit(analyse, *task)
         return _Prepared(batch, rows, owners, analysis)
+
+    def _admitted(
+        self, draft: Draft, prepared: _Prepared, may_replace: MayReplace | None
+    ) -> tuple[Batch, Tokens]:
+        """The rows to write and their words, once what they replace has been removed.
+
+        Analysis comes first, while the database is busy, unless most of it would be wasted.
+        """
+        batch, rows, owners, analysis = prepared
+        tokens = None
+        if analysis:
+            tokens = draft.vocabulary.adopt(analysis.result())
+        elif not self._mostly_known:
+            tokens = draft.vocabulary.tokenize(rows.contents)
+        if stored := self._stored(batch.ids):
+            written = self._make_room(draft, batch, stored, may_replace)
+            kept = [row for row, owner in enumerate(owners) if owner in written]
+            rows, tokens = rows.take(kept), tokens and tokens.take(kept)
+        else:
+            self.changes.added += len(batch)
+        self._mostly_known = 2 * len(rows) < len(owners)
+        return rows, tokens or draft.vocabulary.tokenize(rows.contents)
 
     def _refuse_parts(self, ids: list[str]) -> None:
         for part in documents.with_ids(self._collection.transaction, ids):
