@@ -122,7 +122,7 @@ def sum_by_key(keys: Ints, values: NDArray[Any]) -> tuple[Ints, Floats]:
     """The distinct keys, ascending, and the total of each one's values."""
     if len(keys) > keys.max(initial=0):  # a table by key is no longer than the input
         distinct = np.bincount(keys).nonzero()[0]
-        return distinct, np.bincount(keys, values)[distinct]
+        return distinct, np.bincount(keys, values)[distinct].astype(np.float64, copy=False)
     order = keys.argsort(kind="stable")
     keys = keys[order]
     starts = run_bounds(keys)[:-1]

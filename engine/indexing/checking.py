@@ -15,7 +15,7 @@ from engine.indexing.inversion import Inversion
 from engine.indexing.numbering import Lines
 from engine.indexing.segments import measure
 from engine.indexing.vocabulary import Vocabulary
-from engine.storage import codec, documents, postings, segments, spellings, terms
+from engine.storage import codec, documents, embeddings, postings, segments, spellings, terms
 from engine.storage.documents import CountedDocuments, StoredDocument
 
 MAX_PROBLEMS = 100
@@ -92,6 +92,8 @@ class _Check:
                 yield f"the total of {name} is {getattr(state, name)}, not {self._totals[name]}"
         if (rows := documents.count(transaction)) != self._totals["documents"]:
             yield f"{rows - self._totals['documents']} documents are in no segment"
+        if damaged := embeddings.count_damaged(transaction):
+            yield f"{damaged} embeddings have no document, or the wrong length"
 
     def _check_layout(self) -> Iterator[str]:
         state, spans = self._state, segments.spans(self._transaction)

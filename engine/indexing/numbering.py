@@ -3,7 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import chain, count, islice, pairwise
+from itertools import count, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -59,7 +59,8 @@ class Numbering:
         for start, stop in pairwise(lines.offsets.tolist()):
             numbers += map(self._numbers.__getitem__, data[start:stop].split())
             offsets.append(len(numbers))
-        new = b" ".join(chain(islice(self._numbers, known, None), [b""]))
+        newest = [b"", *islice(reversed(self._numbers), len(self._numbers) - known)]
+        new = b" ".join(reversed(newest))
         return Numbered(np.fromiter(numbers, np.int32, len(numbers)), np.array(offsets), new)
 
 
@@ -82,7 +83,7 @@ class CompiledNumbering:
         size = 0
         for data, _ in texts:
             # A character of three bytes is often two words, as many as twelve bytes of English.
-            size += len(data) + 9 * np.count_nonzero(np.frombuffer(data, np.uint8) >= 0xE0)
+            size += len(data) + 9 * int(np.count_nonzero(np.frombuffer(data, np.uint8) >= 0xE0))
         is_loaded = "engine.indexing.numbering_kernel" in sys.modules
         return size >= (_REPAYS_TABLES if is_loaded else _REPAYS_LOADING)
 

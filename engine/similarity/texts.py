@@ -10,6 +10,7 @@ from engine.analysis import Analyzer
 from engine.collection import Collection
 from engine.counts import CountRows, offsets_of
 from engine.indexing.batch import BATCH_CHARACTERS
+from engine.indexing.numbering import Lines
 from engine.indexing.vocabulary import Vocabulary
 from engine.storage import terms
 
@@ -48,6 +49,8 @@ def counted(
     vocabulary = Vocabulary(analyzer, next_term, compiled=offsets[-1] >= _COMPILED_FROM_BYTES)
     cuts = offsets.searchsorted(np.arange(0, offsets[-1], BATCH_CHARACTERS)).tolist()
     return [
-        vocabulary.count_terms(vocabulary.tokenize(contents[start:stop]), look_up)
+        CountRows.tally(
+            *vocabulary.term_ids(vocabulary.tokenize(Lines.joining(contents[start:stop])), look_up)
+        )
         for start, stop in pairwise(sorted({0, *cuts, len(contents)}))
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import delete, exists, func, select
+from sqlalchemy import bindparam, delete, exists, func, select
 
 from engine.documents import indexed_content
 from engine.storage.documents import NO_END
@@ -19,6 +19,9 @@ _FORGET = [delete(encoder), delete(embeddings)]
 _IN_RANGE = paged(select(embeddings))
 _BY_NUMBER = select(embeddings).where(AmongKeys(embeddings.c.number))
 _COUNT = select(func.count()).select_from(embeddings)
+_COUNT_FITTING = _COUNT.where(
+    embeddings.c.number == _c.number, func.length(embeddings.c.vector) == bindparam("dimensions")
+)
 _TEXTS = select(_c.number, _c.title, _c.text)
 _PENDING = paged(_TEXTS.where(~_has_vector))
 _PENDING_BY_NUMBER = _TEXTS.where(AmongKeys(_c.number), ~_has_vector)
@@ -50,6 +53,12 @@ def set_identity(transaction: Transaction, new: Identity | None) -> None:
 
 def count(transaction: Transaction) -> int:
     return int(transaction.rows(_COUNT)[0][0])
+
+
+def count_damaged(transaction: Transaction) -> int:
+    """The vectors that belong to no document, or that the encoder cannot have made."""
+    dimensions = found.dimensions if (found := identity(transaction)) else 0
+    return count(transaction) - int(transaction.rows(_COUNT_FITTING, dimensions=dimensions)[0][0])
 
 
 def insert(transaction: Transaction, vectors: dict[int, bytes]) -> None:

@@ -16,6 +16,7 @@ from tests.samples import documents
         ("UPDATE segments SET squares = :zeros", "norms or lengths"),
         ("DELETE FROM segments", "in no segment"),
         ("DELETE FROM spellings", "spellings"),
+        ("INSERT INTO embeddings VALUES (0, :junk)", "1 embeddings"),
         ("UPDATE collection SET tokens = 1", "total of tokens"),
     ],
 )
