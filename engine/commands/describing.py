@@ -1,7 +1,6 @@
 """keywords and vector."""
 
 import os
-import re
 import sys
 from typing import Annotated
 
@@ -72,9 +71,11 @@ def vector(
 
     Example, for a bag of words: termdex vector notes/tea.md --tf raw --idf none
     """
+    from engine.similarity.vocabularies import read_vocabulary
+
     output.require_one_format(as_json, as_csv)
     with open_index(db, schema) as index:
-        words = None if vocabulary is None else _listed_words(vocabulary)
+        words = None if vocabulary is None else read_vocabulary(vocabulary)
         stored = index.find_id(id_or_path) or id_or_path
         found = index.vector(stored, tf=tf, idf=idf, vocabulary=words)
     if as_json:
@@ -96,12 +97,3 @@ def _text_of_file(path: str) -> str:
     if not os.path.exists(path):  # noqa: PTH110
         raise InputError(f"{path!r} is neither an id nor a file; for text, use --text")
     return read_text(path)
-
-
-def _listed_words(path: str) -> list[str]:
-    from engine.sources.reading import read_text
-
-    entries = map(str.strip, re.split("[\r\n,;\t]", read_text(path)))
-    if not (words := list(filter(None, entries))):
-        raise InputError(f"the vocabulary {path} is empty; list its words, one a line")
-    return words

@@ -50,9 +50,12 @@ def evaluate(
 
 def measures(hits: Sequence[Hit], grades: Mapping[str, int]) -> dict[str, float]:
     gains = {trec_name(name): grade for name, grade in grades.items() if grade > 0}
+    names = [hit.id for hit in hits]
+    if trec_name(joined := "".join(names)) != joined:
+        names = list(map(trec_name, names))
     # trec_eval orders a run itself: by score in single precision, then by falling id.
     scores = np.array([hit.score for hit in hits], np.float32).tolist()
-    run = sorted(zip(scores, (trec_name(hit.id) for hit in hits), strict=True), reverse=True)
+    run = sorted(zip(scores, names, strict=True), reverse=True)
     ranks = [rank for rank, (_, name) in enumerate(run, 1) if name in gains]
     relevant = len(gains) or 1
     ideal = _discounted(sorted(gains.values(), reverse=True)[:10]) or 1

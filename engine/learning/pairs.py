@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -103,6 +104,7 @@ def _id(value: Any) -> str:
 
 def _number(value: Any) -> float:
     if isinstance(value, str):
+        value = unicodedata.normalize("NFKC", value).replace("\N{MINUS SIGN}", "-")
         value = re.sub(r"^\s*([-+]?\d+),(\d+)\s*$", r"\1.\2", value)  # a decimal comma
     with suppress(TypeError, ValueError, OverflowError):
         return float(value)
