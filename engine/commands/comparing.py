@@ -22,10 +22,12 @@ from engine.commands.progress import ClusterAddress, ProgressBar
 from engine.similarity import NEAR_DUPLICATE
 
 if TYPE_CHECKING:
+    from engine.similarity.results import Match
     from engine.similarity.review import Review
 
 # In records of up to this many words, one misspelt name or code decides the match.
 _SHORT_RECORD = 50
+_CLOSE_MARGIN = 0.05
 
 Threshold = Annotated[
     float,
@@ -166,15 +168,17 @@ def match(
             whole_files=whole_files,
             encoding=encoding,
         )
+        note_problems(report)
         found = index.match(
             records, k, min_score=min_score, one_to_one=one_to_one, parts=parts, progress=bar
         )
+        matches = list(found)
         review = index.review(_names(fields), parts=parts)
-        _print(
-            review, review.matches(found, records), bar, as_json, as_csv, "No records were read."
-        )
+        sheet = review.matches(matches, records)
+        _print(review, sheet, bar, as_json, as_csv, "No records were read.")
         by_words = not index.settings.char_ngrams
-    note_problems(report)
+    if records:
+        _note_outcome(matches, one_to_one)
     if by_words and records and median(len(r.content.split()) for r in records) <= _SHORT_RECORD:
         output.note(
             "These records are short. If names or codes are spelled in several ways, "
@@ -182,6 +186,21 @@ def match(
         )
     if report.failed or not records:
         raise typer.Exit(1)
+
+
+def _note_outcome(matches: "list[Match]", one_to_one: bool) -> None:
+    best = [match for match in matches if match.rank == 1]
+    records = output.counted(len(best) + sum(match.b is None for match in matches), "record")
+    close = sum((match.margin or 0) < _CLOSE_MARGIN for match in best)
+    output.note(
+        f"Matched {len(best):,} of {records}"
+        + (f"; review first the {close:,} with a margin under {_CLOSE_MARGIN}." if close else ".")
+    )
+    if not one_to_one and (shared := len(best) - len({match.b for match in best})):
+        output.note(
+            f"Another record has the same best match as {shared:,} of them; "
+            "--one-to-one gives each document once."
+        )
 
 
 def _names(fields: list[str] | None) -> list[str]:

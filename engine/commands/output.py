@@ -15,11 +15,15 @@ import typer
 
 # Control characters, and those that reorder a line.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_FORMULA_STARTS = ("=", "+", "-", "@")
+# A spreadsheet would run a cell that starts so, unless it is only a negative number.
+_FORMULA = re.compile(r"\s*(?:[=+@]|-(?![0-9]+(?:[.,][0-9]+)?\Z))")
+_SIGN_AFTER_BREAK = re.compile(r"\n *[-=+@]")
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], text)
+    return (
+        text if text.isprintable() else _UNPRINTABLE.sub(lambda found: repr(found[0])[1:-1], text)
+    )
 
 
 def one_line(text: str) -> str:
@@ -71,7 +75,8 @@ def print_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     with tempfile.SpooledTemporaryFile(1 << 26) as spool:
         while batch := list(islice(lines, 1000)):
             sheet = io.StringIO()
-            csv.writer(sheet).writerows(map(_inert, row) for row in batch)
+            columns = map(_inert_column, zip(*batch, strict=True))
+            csv.writer(sheet).writerows(zip(*columns, strict=True))
             is_ascii &= sheet.getvalue().isascii()
             spool.write(sheet.getvalue().encode(errors="backslashreplace"))
         spool.seek(0)
@@ -89,9 +94,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], numeric: i
     """Aligned on a terminal, with the last `numeric` columns to the right; else tab-separated."""
     cells = [[one_line(cell) for cell in row] for row in rows]
     if not sys.stdout.isatty():
-        for row in cells:
-            say("\t".join(row))
-        return
+        return say("\n".join(map("\t".join, cells))) if cells else None
     from rich.console import Console
     from rich.table import Table
 
@@ -113,9 +116,20 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], numeric: i
     Console(markup=False, emoji=False, highlight=False).print(table)
 
 
+def _inert_column(cells: Sequence[Any]) -> Iterable[Any]:
+    """Most columns need no change, which is quicker to see in all of their cells at once."""
+    kinds = set(map(type, cells))
+    if kinds <= {int, float, type(None)}:
+        return cells
+    if kinds == {str}:
+        lines = "\n".join(["", *cells])
+        if not _SIGN_AFTER_BREAK.search(lines) and lines.replace("\n", "").isprintable():
+            return cells
+    return map(_inert, cells)
+
+
 def _inert(cell: Any) -> Any:
-    """A spreadsheet would run a cell that starts like a formula."""
     if not isinstance(cell := flat(cell), str):
         return cell
     cell = printable(cell)
-    return f"'{cell}" if cell.lstrip().startswith(_FORMULA_STARTS) else cell
+    return f"'{cell}" if _FORMULA.match(cell) else cell

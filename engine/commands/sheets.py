@@ -31,7 +31,24 @@ def print_table_rows(header: Sequence[str], rows: Iterator[Row]) -> None:
         if number and sys.stdout.isatty():
             return output.note(f"These are the first {_ROWS_AT_ONCE:,} rows; --csv gives all.")
         shown = [list(map(_shown, header, row)) for row in batch]
-        output.print_table(header, shown, numeric=numeric)
+        if sys.stdout.isatty() and header[0] == "a":
+            output.print_table(*_stacked(header, shown), numeric=numeric)
+        else:
+            output.print_table(header, shown, numeric=numeric)
+
+
+def _stacked(header: Sequence[str], rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
+    """Each b under its a, because side by side leaves a few letters of each title."""
+    side = header.index("b")
+    names = ["id", *(name.removeprefix("b_") for name in header[side + 1 :])]
+    lines, last = [], None
+    for row in rows:
+        a, (b, title, *rest), rank = row[:side], row[side:], row[-1]
+        if a != last or rank in ("", "1"):
+            lines.append(a + [""] * (len(names) - side))
+        lines.append([f"> {b}", title if b else "(no match)", *rest])
+        last = a
+    return names, lines
 
 
 def _batches(rows: Iterator[Row]) -> Iterator[list[Row]]:

@@ -1,7 +1,8 @@
 """Tables for people to review: each id with its document's title and chosen fields beside it."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 from engine.collection import Store
@@ -13,7 +14,10 @@ from engine.storage import captions
 Row = tuple[Any, ...]
 
 _ROWS_AT_ONCE = 20_000
+_CAPTIONS_KEPT = 200_000
 _OPENING_CHARACTERS = 80
+# A line of three words or more, before an empty one. Fewer may be a greeting or a number.
+_HEADLINE = re.compile(r"\s*+(?:\S++[ \t]++){2}\S[^\n]*+\n[ \t\r]*\n")
 
 
 class Review:
@@ -68,13 +72,16 @@ class Review:
 
     def _captioned(self, rows: Iterator[Row], id_columns: list[int]) -> Iterator[Row]:
         """The columns are listed from the right, so that an insertion moves none still to come."""
+        known: dict[str, Row] = {}
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
-            cells = self._stored({row[at] for row in batch for at in id_columns} - {None})
+            if len(known) > _CAPTIONS_KEPT:
+                known.clear()
+            columns: list[Iterable[Any]] = list(zip(*batch, strict=True))
             for at in id_columns:
-                batch = [
-                    row[: at + 1] + cells.get(row[at], self._blank) + row[at + 1 :] for row in batch
-                ]
-            yield from batch
+                known |= self._stored(set(columns[at]).difference(known, [None]))
+                cells = map(known.get, columns[at], repeat(self._blank))
+                columns[at + 1 : at + 1] = zip(*cells, strict=True)
+            yield from zip(*columns, strict=True)
 
     def _stored(self, ids: set[str]) -> dict[str, Row]:
         """In a split collection, a whole document is known by its first part."""
@@ -105,7 +112,10 @@ class Review:
 
 
 def _opening(text: str) -> str:
-    words = " ".join(text[: captions.OPENING].split())
+    """The headline, if the text begins with one; else its first words."""
+    start = text[: captions.OPENING]
+    headline = _HEADLINE.match(start)
+    words = " ".join((headline[0] if headline else start).split())
     if len(words) <= _OPENING_CHARACTERS:
         return words
     return words[:_OPENING_CHARACTERS].rsplit(" ", 1)[0] + "..."
