@@ -39,16 +39,17 @@ def show(
 
 
 def stats(as_json: Json = False, db: Db = None, schema: Schema = None) -> None:
-    """Print the collection's size and settings.
+    """Print the collection's size, embeddings and settings.
 
     Example: termdex stats --json
     """
     with open_index(db, schema) as index:
-        facts = asdict(index.stats())
+        facts, embedded = asdict(index.stats()), index.embeddings()
     if as_json:
-        return output.print_json(facts)
+        return output.print_json(facts | {"embeddings": embedded and asdict(embedded)})
     settings = facts.pop("settings")
-    print_facts(facts | settings)
+    vectors = f"{embedded.vectors:,} by {embedded.model}" if embedded else "none"
+    print_facts(facts | {"embeddings": vectors} | settings)
 
 
 def print_facts(facts: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ from engine.index.core import Core
 
 if TYPE_CHECKING:
     from engine.search.meaning import Meaning
-    from engine.semantic import EmbedReport
+    from engine.semantic import Embeddings, EmbedReport
     from engine.semantic.memory import Memory
 
 
@@ -32,6 +32,17 @@ class Embedding(Core):
 
         name = None if model is None else os.fspath(model)
         return embed(self._store, name, self._threads, progress)
+
+    def embeddings(self) -> Embeddings | None:
+        """The collection's model and how many vectors it has made. None before `embed`."""
+        from engine.semantic import Embeddings
+        from engine.storage import embeddings
+
+        with self._store.reading() as collection:
+            if collection and (identity := embeddings.identity(collection.transaction)):
+                vectors = embeddings.count(collection.transaction)
+                return Embeddings(identity.model, identity.dimensions, vectors)
+        return None
 
     def remove_embeddings(self) -> int:
         """Delete all vectors and the model's identity. Returns how many there were."""

@@ -7,6 +7,14 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 @dataclass(frozen=True, slots=True)
+class Embeddings:
+    model: str
+    dimensions: int
+    #: How many documents have one; in a collection that is split, how many parts.
+    vectors: int
+
+
+@dataclass(frozen=True, slots=True)
 class EmbedReport:
     """In a collection that is split, the counts are of parts."""
 
