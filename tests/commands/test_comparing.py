@@ -1,10 +1,11 @@
-"""The comparing and describing commands, as their users see them."""
+"""duplicates, neighbors and match, as their users see them."""
 
 import csv
 import io
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -95,6 +96,7 @@ def test_a_match_is_a_sheet_to_review(shop, termdex, tmp_path):
     assert (unmatched["a_title"], unmatched["b"], unmatched["score"]) == ("'@home", "", "")
     assert spoon["b_title"].startswith("wooden spoon") and spoon["b_title"].endswith("...")
     assert spoon["margin"] == spoon["score"]
+    assert "Matched 2 of 3 records." in ran.err
     assert "--char-ngrams 3" in ran.err
 
     pairs = termdex("match", path, "-k", 2, "--fields", "price", "--json").json["pairs"]
@@ -117,26 +119,21 @@ def test_one_to_one_and_unreadable_records(shop, termdex, tmp_path):
     assert termdex("match", tmp_path / "absent.jsonl").code == 1
 
 
+def test_a_headline_stands_for_a_title_and_a_negative_number_stays_one(place, termdex):
+    text = "Bridge reopens today\r\n\r\nThe harbour bridge"
+    changes = {"a": "-1.5", "b": "-1+2", "c": "\t=1"}
+    place.open().add(Document(name, text, "", {"change": each}) for name, each in changes.items())
+    rows = sheet(termdex("duplicates", "--fields", "change", "--csv"))
+    assert [row["title"] for row in rows] == ["Bridge reopens today"] * 3
+    assert [row["change"] for row in rows] == ["-1.5", "'-1+2", "'\t=1"]
+
+
 def test_titles_in_a_split_collection(place, termdex):
     place.open(split="line").add(Document(n, "green tea\nred wine", "Drinks") for n in "ab")
     [pair] = termdex("duplicates", "--pairs", "--json").json["pairs"]
     assert (pair["a"], pair["a_title"]) == ("a", "Drinks")
     first, _ = termdex("duplicates", "--pairs", "--parts", "--json").json["pairs"]
     assert (first["a"], first["a_title"]) == ("a#1", "green tea")
-
-
-def test_keywords_of_an_id_a_file_and_a_text(shop, termdex, tmp_path):
-    (tmp_path / "note.txt").write_text("The Samovar, two litres", encoding="utf-8")
-    for source, best in (
-        (["spoon"], "spoon"),
-        ([tmp_path / "note.txt"], "Samovar"),
-        (["--text", "the clay litres"], "clay"),
-    ):
-        [keyword] = termdex("keywords", *source, "-k", 1, "--json").json["keywords"]
-        assert keyword["word"] == best
-    assert "--text" in termdex("keywords", "green tea").err
-    assert termdex("keywords").code == 2
-    assert termdex("vector", "absent").code == 1
 
 
 def test_on_a_terminal(sqlite_place):
@@ -158,6 +155,7 @@ def test_on_a_terminal(sqlite_place):
     table = shown("duplicates", "--pairs")
     assert "[b]\\x1b[2J" in table
     assert "first 1,000 rows" in table
+    assert re.findall(r"(?m)^(?:> )?\d+", table)[:3] == ["0", "> 1", "> 10"]
     assert "█" * 30 in shown("keywords", "0")
 
 

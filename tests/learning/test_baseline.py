@@ -55,35 +55,9 @@ def test_an_encoder_must_clear_the_better_control(place, words, untrained, encod
     assert found.validated is validated
 
 
-@pytest.fixture
-def teas(place):
-    place.open().add([Document("1", "green tea"), Document("2", "tea"), Document("3", "oak")])
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("p.csv", "a,b,label,tfidf\n1,2,same,0.1\n1,3,different,0.9\n"),
-        ("p.csv", "\ufeffTfidf;Label;ID1;ID2\r\n0,1;Same ;1; 2\r\n\r\n0,9;Different;1;3\r\n"),
-        ("p.tsv", "first\tsecond\ttfidf\tverdict\n1\t2\t0.1\tTRUE\n1\t3\t0.9\tFALSE\n"),
-        ("p.jsonl", '{"a":1,"b":2,"same":true,"tfidf":0}\n{"a":1,"b":3,"same":false,"tfidf":1}'),
-    ],
-)
-def test_files_as_people_save_them(teas, termdex, tmp_path, name, content):
-    (path := tmp_path / name).write_bytes(content.encode())
-    ran = termdex("baseline", path, "--encoder", "tfidf", "--json")
-    assert list(ran.json["auroc"].values()) == [1, 1, 0]
-    assert (ran.code, ran.json["validated"], ran.json["untrained"]) == (0, False, None)
-    assert "No untrained control was given" in ran.err
-
-
-def test_a_file_without_a_header(teas, termdex, tmp_path):
-    (path := tmp_path / "p.tsv").write_text("1\t2\tsame\n1\t3\tdifferent\n")
-    assert "bag_of_words\t1.0000" in termdex("baseline", path).out
-
-
-def test_bad_pairs_are_named(teas, place):
+def test_bad_pairs_are_named(place):
     index, good = place.open(), [("1", "2", 1), ("1", "3", 0)]
+    index.add(Document(name, "tea") for name in "123")
     with pytest.raises(DocumentNotFoundError, match="'9'"):
         index.baseline([*good, ("1", "9", 0)])
     with pytest.raises(InputError, match="pair 3 has the label 'maybe'"):

@@ -1,8 +1,4 @@
-import csv
-import io
-import json
 import random
-from collections import Counter
 from typing import get_args
 
 import numpy as np
@@ -12,31 +8,7 @@ from sklearn.svm import LinearSVC
 
 from engine import Document, InputError
 from engine.learning import Model
-from tests.similarity.test_quality import data
-
-TOPICS = {
-    "food": ["baking", "flour", "ovens", "butter", "loaves", "yeast"],
-    "sport": ["goals", "referee", "strikers", "league", "tackles", "keeper"],
-    "tech": ["kernels", "compiler", "memory", "threads", "sockets", "caches"],
-}
-FILLER = ["the", "today", "about", "people", "again", "with", "some", "news"]
-
-
-def labelled(count, seed=0, topics=tuple(TOPICS), noise=0.0):
-    draw = random.Random(seed)
-    documents = []
-    for number in range(count):
-        topic = topics[number % len(topics)]
-        words = draw.choices(TOPICS[topic], k=3) + draw.choices(FILLER, k=5)
-        label = draw.choice(topics) if draw.random() < noise else topic
-        documents.append(Document(f"{seed}-{number:04}", " ".join(words), "", {"topic": label}))
-    return documents
-
-
-def write_lines(path, documents):
-    records = ({"id": each.id, "text": each.text, **each.metadata} for each in documents)
-    path.write_text("\n".join(map(json.dumps, records)))
-    return path
+from tests.learning.samples import TOPICS, labelled
 
 
 @pytest.mark.parametrize("split", ["none", "sentence"])
@@ -151,46 +123,3 @@ def test_what_cannot_be_learned_is_refused(sqlite_place, values, field, message)
     index.add(Document(str(n), f"word{n}", "", {"kind": each}) for n, each in enumerate(values))
     with pytest.raises(InputError, match=message):
         index.classifier(field).cross_validate()
-
-
-def test_the_command(place, termdex, tmp_path):
-    place.open().add([*labelled(90), Document("=bare", "flour and yeast")])
-    tests = labelled(9, seed=1)
-    tests[0].metadata["topic"] = "unheard of"
-    path = write_lines(tmp_path / "new.jsonl", tests)
-
-    found = termdex("classify", path, "--label", "topic", "--json").json
-    assert [each["id"] for each in found["predictions"]] == [each.id for each in tests]
-    assert found["accuracy"] == 8 / 9
-    assert found["confusion"]["unheard of"] == {"food": 1, "sport": 0, "tech": 0}
-    assert "Accuracy 0.8889" in termdex("classify", path, "--label", "topic").err
-
-    one = termdex("classify", "--text", "Strikers scored", "--label", "topic", "--json").json
-    assert "accuracy" not in one
-    assert [(p["label"], p["words"]) for p in one["predictions"]] == [("sport", ["strikers"])]
-    sheet = termdex("classify", "--unlabelled", "--label", "topic", "--csv").out
-    assert [row[:2] for row in csv.reader(io.StringIO(sheet))][1:] == [["'=bare", "food"]]
-
-    crossed = termdex("classify", "--label", "topic", "--model", "bayes", "--json").json
-    assert sum(map(Counter, crossed["confusion"].values()), Counter()).total() == 90
-    assert "food\t30\t0\t0" in termdex("classify", "--label", "topic").out
-
-    path.write_text(path.read_text() + "\n{broken")
-    partly = termdex("classify", path, "--label", "topic", "--json")
-    assert (partly.code, len(partly.json["predictions"])) == (1, 9)
-    assert "new.jsonl:10" in partly.err
-    assert termdex("classify", path, "--text", "x", "--label", "topic").code == 2
-
-
-@pytest.mark.parametrize(
-    ("name", "least"),
-    [("sms-spam", 0.98), ("sentence-polarity", 0.76), ("langid-xquad", 0.99), ("bbc-news", 0.975)],
-)
-def test_accuracy_on_public_data(sqlite_place, name, least):
-    folder, index = data(name), sqlite_place.open()
-    index.add_paths([folder / "train.jsonl"])
-    found = index.classifier("label").classify(index.read_records([folder / "test.jsonl"])[0])
-    confidence = np.mean([each.confidence for each in found.predictions])
-    print(f"{name}: {found.accuracy:.4f}, mean confidence {confidence:.4f}")
-    assert found.accuracy >= least
-    assert confidence == pytest.approx(found.accuracy, abs=0.03)

@@ -1,21 +1,12 @@
-import os
-
 import pytest
 
-from engine import TermdexError
 from engine.semantic import DEFAULT_MODEL
+from tests.semantic.samples import real_encoder
 
 
 @pytest.fixture(scope="session", autouse=True)
 def encoder():
-    """The real model. The first run downloads it."""
-    try:
-        from engine.semantic.encoder import Encoder
-
-        return Encoder(DEFAULT_MODEL)
-    except TermdexError as error:
-        reason = f"semantic search is not tested, as its model cannot be had: {error}"
-        (pytest.fail if os.environ.get("TERMDEX_REQUIRE_ALL") else pytest.skip)(reason)
+    return real_encoder()
 
 
 @pytest.fixture

@@ -4,12 +4,7 @@ import pytest
 
 from engine import CollectionError, Document, InputError, StorageError
 from engine.semantic import memory
-
-NOTES = [
-    Document("inn", "The inn is shut this week"),
-    Document("hotel", "Hotel staff are on holiday"),
-    Document("kernel", "Kernels map pages into memory. Then they run."),
-]
+from tests.semantic.samples import NOTES
 
 
 def vectors(place):

@@ -3,9 +3,10 @@ import random
 import numpy as np
 import pytest
 
+from benchmarks.quality import agreement_with_ratings
 from engine import Document
-from tests.semantic.test_embedding import NOTES
-from tests.similarity.test_quality import data, table
+from tests.public_data import public_data
+from tests.semantic.samples import NOTES
 
 WORDS = "inn hotel lodging ship boat ferry doctor nurse clinic bread loaf oven car engine".split()  # noqa: SIM905
 
@@ -90,36 +91,5 @@ def test_a_split_document_is_shown_once_by_its_best_part(open_index):
         assert "log" not in dict(index.similar(name, semantic=True))
 
 
-def test_the_commands(place, termdex, tmp_path):
-    place.open().add(NOTES)
-    assert termdex("similar", "inn", "--json").json["hits"] == []
-    early = termdex("similar", "inn", "--semantic")
-    assert (early.code, "termdex embed" in early.err) == (1, True)
-
-    assert termdex("embed", "--json").json["embedded"] == 3
-    for name, nearest in ("inn", "hotel"), ("hotel", "inn"):
-        assert termdex("similar", name, "--semantic", "--json").json["hits"][0]["id"] == nearest
-    assert "(meaning)" in termdex("search", "guesthouse", "--semantic", "--explain").out
-
-    (tmp_path / "queries.tsv").write_text("q\toperating system\n")
-    (tmp_path / "qrels.tsv").write_text("q\tkernel\t1\n")
-    judged = ("eval", tmp_path / "queries.tsv", tmp_path / "qrels.tsv", "--json")
-    assert (termdex(*judged).json["mrr"], termdex(*judged, "--semantic").json["mrr"]) == (0, 1)
-
-    (tmp_path / "pairs.csv").write_text("a,b,label\ninn,hotel,same\ninn,kernel,different\n")
-    found = termdex("baseline", tmp_path / "pairs.csv", "--json").json
-    assert found["auroc"] == {"bag_of_words": 0.5, "tfidf": 0.5, "semantic": 1}
-    assert found["validated"]
-    assert termdex("embed", "--remove", "--json").json == {"removed": 3}
-
-
-def test_scores_follow_the_ratings_of_the_lee_set(sqlite_place):
-    folder, index = data("lee"), sqlite_place.open(memory_limit=0)
-    index.add_paths([folder / "corpus.jsonl", folder / "background.jsonl"])
-    index.embed()
-    rated = table(folder / "similarities.tsv")
-    near = {a: dict(index.similar(a, 350, semantic=True)) for a in {row[0] for row in rated}}
-    both = [(near[a].get(b, 0), float(rating)) for a, b, rating in rated]
-    correlation = np.corrcoef(np.transpose(both))[0, 1]
-    print(f"lee: {correlation:.3f}")
-    assert correlation >= 0.69
+def test_scores_follow_peoples_ratings():
+    assert agreement_with_ratings(public_data("lee"), semantic=True) >= 0.69

@@ -5,30 +5,8 @@ import math
 import pytest
 
 from engine import Document, DocumentNotFoundError
+from engine.similarity.vocabularies import read_vocabulary
 from tests.samples import documents
-
-HARBOUR = {"1": "tide report late", "2": "harbour crews late tide", "3": "late tide wrong chart"}
-
-
-def test_the_worked_examples(place, termdex, tmp_path):
-    place.open(normalize="none").add(documents(**HARBOUR))
-
-    def weights(name, tf, idf):
-        found = termdex("vector", name, "--tf", tf, "--idf", idf, "--json").json["weights"]
-        return {term: round(weight, 4) for term, weight in found.items()}
-
-    assert weights(1, "relative", "plain") == {"report": 0.3662, "tide": 0, "late": 0}
-    assert weights(2, "relative", "plain")["harbour"] == 0.2747
-    assert weights(1, "relative", "laplace") == {"report": 0.1352, "tide": -0.0959, "late": -0.0959}
-
-    words = ["tide", "late", "harbour", "crews", "wrong", "report", "chart"]
-    listed = tmp_path / "words.txt"
-    for saved in ("\n".join(words).encode(), ("\r\n".join(words) + "\r\n\r\n").encode("utf-16")):
-        listed.write_bytes(saved)
-        ran = termdex("vector", 1, "--tf=binary", "--idf=none", "--vocabulary", listed, "--json")
-        assert ran.json["vector"] == [1, 1, 0, 0, 0, 1, 0]
-    listed.write_text("\n")
-    assert "is empty" in termdex("vector", 1, "--vocabulary", listed).err
 
 
 def test_a_bag_of_words_counts_everything_and_forgets_order(place):
@@ -86,3 +64,19 @@ def test_keywords_are_words_under_any_settings(sqlite_place, settings):
     index = sqlite_place.open(**settings)
     index.add(documents(a="The samovar\nboils the tea, samovar", b="tea boils", c="tea"))
     assert [word for word, _ in index.keywords("a")] == ["samovar", "boils", "tea"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("words.txt", "# ours\ngreen tea\nword\n"),
+        ("words.txt", "green tea, word"),
+        ("words.json", '[\n "green tea",\n "word"\n]'),
+        ("words.csv", '"green tea"\r\n"word"\r\n'),
+        ("words.csv", "Word\ngreen tea\nword\n"),
+        ("words.csv", "Our terms;\ndf;term\n3;green tea\n1;word\n"),
+    ],
+)
+def test_a_vocabulary_reads_alike_in_every_layout(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    assert read_vocabulary(str(tmp_path / name)) == ["green tea", "word"]
