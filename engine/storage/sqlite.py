@@ -33,7 +33,8 @@ _PAGES_BEFORE = slice(16, 20)
 _POLL_SECONDS = 0.001
 # Readers are held up only while another process recovers the log or closes the file.
 _BUSY_SECONDS = 30
-_MAX_STATEMENT_ROWS = 1024
+# More take longer to prepare, and their values outgrow the processor's cache.
+_MAX_STATEMENT_ROWS = 256
 
 
 class SqliteDatabase(Database):
