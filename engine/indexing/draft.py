@@ -107,7 +107,7 @@ class Draft:
         self.vocabulary.count_spellings(tokens, sign)
         term_ids = np.sort(rows.keys)
         bounds = run_bounds(term_ids)
-        self._frequency_changes.append((term_ids[bounds[:-1]], sign * np.diff(bounds)))
+        self._frequency_changes.append((term_ids[bounds[:-1]], sign * np.diff(bounds).astype(np.int32)))
         self._size += len(rows.keys) + len(rows)
         self._state.documents += sign * len(rows)
         self._state.postings += sign * len(rows.keys)
@@ -118,6 +118,7 @@ class Draft:
         """Returns the touched terms' reference idf, and the patches that its changes call for."""
         ids, sums = sum_by_key(*map(np.concatenate, zip(*self._frequency_changes, strict=True)))
         differences = sums.astype(np.int64)
+        self._frequency_changes.clear()
         known = int(ids.searchsorted(self.vocabulary.first_new_term))
         references = differences.copy()  # a new term starts at its reference
         patched, patches = NO_CORRECTIONS.patched, NO_CORRECTIONS.patches
