@@ -3,6 +3,7 @@
 Nothing here imports numpy or SQLAlchemy until a command runs, so that --help is quick.
 """
 
+import atexit
 import gc
 import os
 import signal
@@ -15,7 +16,10 @@ def main() -> None:
     gc.disable()
     # termdex makes no BLAS call that threads would help, and starting them takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    interrupts = []
+    interrupts: list[bool] = []
+    successes: list[bool] = []
+    # The first to be registered runs last: after the others, and once all threads have ended.
+    atexit.register(lambda: successes and _exit_without_unloading())
 
     def interrupt(*_: object) -> None:
         interrupts.append(True)
@@ -28,11 +32,8 @@ def main() -> None:
 
         run(sys.argv[1:])
     except SystemExit as ended:
-        if not ended.code and sys.argv[1:2] in (["search"], ["similar"]):
-            # They leave nothing open, and unloading would take a twentieth of their time.
-            with suppress(BrokenPipeError):
-                sys.stdout.flush()
-            os._exit(0)
+        if not ended.code:
+            successes.append(True)
         raise
     except (KeyboardInterrupt, Exception):
         # Inside an import or a driver, Ctrl-C can come out as any error.
@@ -41,3 +42,11 @@ def main() -> None:
         raise
     finally:
         gc.freeze()
+
+
+def _exit_without_unloading() -> None:
+    """Freeing every module would take a twentieth of the time of a search."""
+    with suppress(BrokenPipeError):
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+    os._exit(0)

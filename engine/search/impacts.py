@@ -7,7 +7,16 @@ import numpy as np
 from engine.counts import CountRows, Floats, Ints, Mask, offsets_of, ranges, row_slices
 from engine.search.impact_kernels import append_postings, narrow_lists
 from engine.search.kernels import intersect
-from engine.search.layout import CAPACITY, COLUMN, GROUP, MAX_IMPACT, SIZE, START, Postings
+from engine.search.layout import (
+    CAPACITY,
+    COLUMN,
+    GROUP,
+    MAX_IMPACT,
+    SIZE,
+    START,
+    Postings,
+    aligned_zeros,
+)
 from engine.search.selection import Listed, Selection
 from engine.storage.state import State
 from engine.weighting import bm25_saturations, bm25_tf
@@ -24,7 +33,7 @@ class Impacts:
     def __init__(self, frequencies: Ints, slots: int, room: int) -> None:
         is_dense = frequencies * DENSE_FROM > slots
         dense = int(is_dense.sum())
-        self.columns = np.zeros((dense, room), np.uint16)
+        self.columns = aligned_zeros(dense * room, np.uint16).reshape(dense, room)
         self.column_maxima = np.zeros((dense, room // GROUP), np.uint16)
         capacities = np.where(is_dense, 0, frequencies + frequencies // 16)
         starts = offsets_of(capacities)

@@ -20,6 +20,8 @@ from engine.search.layout import (
     END_OF_QUERY,
     GROUP,
     LANES,
+    SEARCHED_ROWS,
+    SEARCHED_TERMS,
     SIZE,
     START,
     WINDOW,
@@ -34,10 +36,6 @@ from engine.search.ranking import LEAST_SCORE, MOST_COSINE, TIE_MARGIN, final_sc
 
 # Sorting by insertion is quadratic, so longer results are left to the caller.
 _MAX_SORTED = 256
-# A window is swept whole if more than one of this many groups has to be looked into.
-_SWEEP_FROM = 3
-# A document's terms are searched, not scanned, if it has this many for each of the query's.
-_SEARCH_FROM = 8
 
 _u, _f = np.uint64, np.float32
 
@@ -51,6 +49,48 @@ def _step(function: Function) -> Function:
 
 
 _step(final_scores)
+_intrinsic: Any = intrinsic
+_lowest_bit: Any = trailing_zeros
+
+# LLVM unrolls a loop over one group and leaves it scalar, so these two are written as vectors.
+_FLOATS = ir.VectorType(ir.FloatType(), GROUP)
+
+
+@_intrinsic  # type: ignore[untyped-decorator]
+def _add_group(_: Any, sums: Any, group: Any, impacts: Any, source: Any, weight: Any) -> Any:
+    """Add one group of impacts, weighted, to one group of sums."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        target = _group_address(context, builder, sums, *values[:2])
+        read = builder.load(_group_address(context, builder, impacts, *values[2:4]), align=2)
+        added = builder.fmul(builder.uitofp(read, _FLOATS), _spread(builder, values[4]))
+        builder.store(builder.fadd(builder.load(target, align=4), added), target, align=4)
+
+    return types.void(sums, types.int64, impacts, types.int64, types.float32), generate
+
+
+@_intrinsic  # type: ignore[untyped-decorator]
+def _reaching(_: Any, sums: Any, group: Any, needed: Any) -> Any:
+    """A bit for each of a group's sums that is at least `needed`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        read = builder.load(_group_address(context, builder, sums, *values[:2]), align=4)
+        reached = builder.fcmp_ordered(">=", read, _spread(builder, values[2]))
+        return builder.bitcast(reached, ir.IntType(GROUP))
+
+    return types.uint32(sums, types.int64, types.float32), generate
+
+
+def _group_address(context: Any, builder: Any, kind: Any, array: Any, group: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    address = builder.gep(data, [builder.mul(group, group.type(GROUP))])
+    vector = ir.VectorType(context.get_data_type(kind.dtype), GROUP)
+    return builder.bitcast(address, vector.as_pointer())
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    one = builder.insert_element(_FLOATS(ir.Undefined), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), GROUP)(None))
 
 
 class _Shape(NamedTuple):
@@ -154,8 +194,12 @@ def _look_up(postings: Postings, query: Query, size: int, depth: int, excluded: 
             continue
         slip += weight
         if postings.lists[term, COLUMN] >= 0:
-            query.columns[columns] = postings.lists[term, COLUMN]
-            query.column_weights[columns] = weight
+            rank = columns  # the heaviest first, which only pruning needs
+            while rank and postings.slots > WINDOW and query.column_weights[rank - 1] < weight:
+                query.columns[rank] = query.columns[rank - 1]
+                query.column_weights[rank] = query.column_weights[rank - 1]
+                rank -= 1
+            query.columns[rank], query.column_weights[rank] = postings.lists[term, COLUMN], weight
             columns += 1
         else:
             query.cursors[lists] = postings.lists[term, START]
@@ -171,43 +215,25 @@ def _nominate(
     documents: Documents, postings: Postings, scope: Scope, phrase: Phrase, query: Query,
     tally: Tally, shape: _Shape, race: _Race,
 ) -> _Race:  # fmt: skip
-    """Block-max pruning: add up the lists, and the columns where their maxima make it matter."""
-    sums, best, allowed = tally.sums, tally.best, scope.allowed
+    """Sweep the collection a window at a time."""
+    sums = tally.sums
     for first in range(0, postings.slots, WINDOW):
         groups = (min(WINDOW, postings.slots - first) + GROUP - 1) // GROUP
-        first_group = first // GROUP
         _add_lists(postings, query, tally, shape, first)
-        is_open = tally.heap[0] == 0  # too few documents are known to prune by
-        promising = groups
-        if not is_open or not shape.columns:
+        if not first:  # there is no threshold to prune by yet
             for at in range(shape.columns):
-                maxima = postings.column_maxima[query.columns[at]]
-                _add(best, 0, maxima, first_group, groups, query.column_weights[at])
-            promising = 0
-            for group in range(groups):
-                most = best[_u(group)] * postings.group_most[_u(first_group + group)]
-                promising += most >= race.threshold
-        # Where few groups can be skipped, long loops over whole columns are quicker.
-        swept = promising * _SWEEP_FROM >= groups
-        for at in range(shape.columns if swept else 0):
-            column = postings.columns[query.columns[at]]
-            _add(sums, 0, column, first, groups * GROUP, query.column_weights[at])
-        if swept and not first and not len(allowed) and not len(phrase.endings):
-            race = _Race(max(race.threshold, _first_threshold(postings, tally, shape, groups)), 0)
-        for group in range(groups if promising else 0):
-            factor = postings.group_most[_u(first_group + group)]
-            if not swept and best[_u(group)] * factor < race.threshold:
-                continue
-            wanted = allowed[_u(first_group + group)] if len(allowed) else np.uint32(0xFFFFFFFF)
-            if not wanted:
-                continue
-            local = group * GROUP
-            for at in range(0 if swept else shape.columns):
-                column = postings.columns[_u(query.columns[at])]
-                _add(sums, local, column, first + local, GROUP, query.column_weights[_u(at)])
-            passing = _reaching(sums, local, race.threshold / factor) & wanted
+                column, weight = postings.columns[query.columns[at]], query.column_weights[at]
+                for group in range(groups):
+                    _add_group(sums, group, column, group, weight)
+            if not len(scope.allowed) and not len(phrase.endings):
+                seed = _first_threshold(postings, tally, shape, groups)
+                race = _Race(max(race.threshold, seed), 0)
+        columns = shape.columns if first else 0
+        hopeful = _prune(postings, scope, query, tally, shape, race, first, groups, columns)
+        for group in tally.hopeful[:hopeful]:
+            passing = _passing(scope, tally, first // GROUP, group)
             while passing:
-                place = local + int(_lowest_bit(passing))
+                place = group * GROUP + int(_lowest_bit(passing))
                 passing &= passing - np.uint32(1)
                 slot, total = first + place, sums[_u(place)]
                 if total * postings.most[_u(slot)] >= race.threshold and _is_wanted(
@@ -239,29 +265,50 @@ def _add_lists(postings: Postings, query: Query, tally: Tally, shape: _Shape, fi
 
 
 @_step
-def _add(sums: Any, place: int, impacts: Any, start: int, count: int, weight: Any) -> None:
-    for step in range(count):
-        sums[_u(place + step)] += weight * _f(impacts[_u(start + step)])
+def _prune(
+    postings: Postings, scope: Scope, query: Query, tally: Tally, shape: _Shape, race: _Race,
+    first: int, groups: int, columns: int,
+) -> int:  # fmt: skip
+    """Block-max MaxScore: add each column only to the groups that the remaining ones could lift.
+
+    Returns how many groups are hopeful to the end. Their sums are complete.
+    """
+    hopeful, needed, unread, base = tally.hopeful, tally.needed, tally.unread, first // GROUP
+    for group in range(groups):
+        needed[_u(group)] = race.threshold / postings.group_most[_u(base + group)]
+        unread[_u(group)] = 0
+    for at in range(columns):
+        maxima = postings.column_maxima[query.columns[at]]
+        weight = query.column_weights[at] / shape.shrink  # outweighs the error of subtracting
+        for group in range(groups):
+            unread[_u(group)] += weight * _f(maxima[_u(base + group)])
+    for group in range(groups):
+        reaches = tally.best[_u(group)] >= needed[_u(group)] - unread[_u(group)]
+        tally.best[_u(group)] = reaches | (first == 0)
+    count = 0
+    for block in range(WINDOW // GROUP // GROUP):
+        bits = _reaching(tally.best, block, _f(1))
+        while bits:
+            group = block * GROUP + int(_lowest_bit(bits))
+            bits &= bits - np.uint32(1)
+            hopeful[_u(count)] = group
+            count += _passing(scope, tally, base, group) != 0
+    for at in range(columns):
+        column, weight = postings.columns[query.columns[at]], query.column_weights[at]
+        maxima, before, count = postings.column_maxima[query.columns[at]], count, 0
+        for group in hopeful[:before]:
+            _add_group(tally.sums, group, column, base + group, weight)
+            unread[_u(group)] -= weight * _f(maxima[_u(base + group)])
+            hopeful[_u(count)] = group
+            count += _passing(scope, tally, base, group) != 0
+    return count
 
 
-def _compare_group(_: Any, sums: Any, place: Any, needed: Any) -> Any:
-    """A bit for each of a group's sums that reaches `needed`. LLVM vectorizes no loop for this."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        group = ir.VectorType(ir.FloatType(), GROUP)
-        data = context.make_array(sums)(context, builder, values[0]).data
-        address = builder.bitcast(builder.gep(data, [values[1]]), group.as_pointer())
-        limits = group(ir.Undefined)
-        for lane in range(GROUP):
-            limits = builder.insert_element(limits, values[2], ir.IntType(32)(lane))
-        reached = builder.fcmp_ordered(">=", builder.load(address, align=4), limits)
-        return builder.bitcast(reached, ir.IntType(GROUP))
-
-    return types.uint32(sums, types.int64, types.float32), generate
-
-
-_reaching: Any = intrinsic(_compare_group)
-_lowest_bit: Any = trailing_zeros
+@_step
+def _passing(scope: Scope, tally: Tally, base: int, group: int) -> Any:
+    """A bit for each allowed slot of a group that may still reach the threshold."""
+    bits = _reaching(tally.sums, group, tally.needed[_u(group)] - tally.unread[_u(group)])
+    return bits & scope.allowed[_u(base + group)] if len(scope.allowed) else bits
 
 
 @_step
@@ -372,13 +419,20 @@ def _rescore(
     depth: int,
 ) -> int:  # fmt: skip
     """Replace the nominees by the best of them and their exact scores. Returns how many."""
-    slots, scores, found = tally.nominees, tally.scores, 0
+    slots, scores, survivors, found = tally.nominees, tally.scores, 0, 0
     for at in range(race.nominated):
-        if tally.bounds[at] < race.threshold:
-            continue
-        slot = postings.members[slots[at]] if len(postings.members) else slots[at]
+        slots[survivors] = postings.members[slots[at]] if len(postings.members) else slots[at]
+        survivors += tally.bounds[at] >= race.threshold
+    for at in range(survivors):
+        slot = slots[at]
         saturation = postings.saturations[slot] if len(postings.saturations) else 0.0
-        score = _dot(documents, query, size, slot, saturation)
+        if size > SEARCHED_TERMS:
+            score = _scanned_dot(documents, query, slot, saturation)
+        else:
+            if at % SEARCHED_ROWS == 0:
+                _search_rows(documents, query, tally, size, slots[at:survivors][:SEARCHED_ROWS])
+            entries = tally.entries[at % SEARCHED_ROWS]
+            score = _searched_dot(documents, query, size, entries, saturation)
         if not score:
             continue
         if not saturation:
@@ -395,28 +449,47 @@ def _rescore(
 
 
 @_step
-def _dot(documents: Documents, query: Query, size: int, slot: int, saturation: float) -> float:
-    terms, counts, tf = documents.terms, documents.counts, documents.tf
-    start, stop, dot = documents.offsets[slot], documents.offsets[slot + 1], 0.0
-    if stop - start <= _SEARCH_FROM * size:
-        for entry in range(start, stop):
-            place = query.places[_u(terms[_u(entry)])]
-            if place:
-                dot += query.weights[_u(place - 1)] * _tf(counts[_u(entry)], tf, saturation)
-        return dot
-    # The binary searches keep in step, so that they wait for memory together.
-    entries, span = query.cursors, stop - start
-    for at in range(size):
-        entries[_u(at)] = start
-    while span > 1:
-        half = span >> 1
+def _search_rows(documents: Documents, query: Query, tally: Tally, size: int, slots: Any) -> None:
+    """Find where each document has each term, if at all.
+
+    The binary searches keep in step, so that they all wait for memory together.
+    """
+    entries, spans, longest = tally.entries, tally.spans, 0
+    for row, slot in enumerate(slots):
+        spans[row] = documents.offsets[slot + 1] - documents.offsets[slot]
+        longest = max(longest, spans[row])
         for at in range(size):
-            entries[_u(at)] += half * (terms[_u(entries[_u(at)] + half)] <= query.terms[_u(at)])
-        span -= half
+            entries[_u(row), _u(at)] = documents.offsets[slot]
+    while longest > 1:
+        longest -= longest >> 1
+        for row in range(len(slots)):
+            half = spans[_u(row)] >> 1
+            spans[_u(row)] -= half
+            for at in range(size):
+                term = documents.terms[_u(entries[_u(row), _u(at)] + half)]
+                entries[_u(row), _u(at)] += half * (term <= query.terms[_u(at)])
+
+
+@_step
+def _searched_dot(
+    documents: Documents, query: Query, size: int, entries: Any, saturation: float
+) -> float:
+    dot = 0.0
     for at in range(size):
-        entry = entries[_u(at)]
-        is_held = terms[_u(entry)] == query.terms[_u(at)]
-        dot += is_held * query.weights[_u(at)] * _tf(counts[_u(entry)], tf, saturation)
+        entry = _u(entries[_u(at)])
+        weight = query.weights[_u(at)] * (documents.terms[entry] == query.terms[_u(at)])
+        dot += weight * _tf(documents.counts[entry], documents.tf, saturation)
+    return dot
+
+
+@_step
+def _scanned_dot(documents: Documents, query: Query, slot: int, saturation: float) -> float:
+    dot = 0.0
+    for entry in range(documents.offsets[slot], documents.offsets[slot + 1]):
+        place = query.places[_u(documents.terms[_u(entry)])]
+        if place:
+            tf = _tf(documents.counts[_u(entry)], documents.tf, saturation)
+            dot += query.weights[_u(place - 1)] * tf
     return dot
 
 

@@ -19,6 +19,9 @@ GROUP = 32
 WINDOW = 8192
 LANES = 64
 MAX_IMPACT = 65535
+# Up to this many terms are found in documents by binary search, in so many documents at once.
+SEARCHED_TERMS, SEARCHED_ROWS = 24, 16
+_LINE_BYTES = 64
 
 # The columns of `lists`, which has a row for each term.
 START, SIZE, CAPACITY, COLUMN = range(4)
@@ -95,16 +98,30 @@ class Query(NamedTuple):
 
     @classmethod
     def with_room(cls, terms: int) -> "Query":
-        kinds = (np.int32, np.int64, np.float64, np.int64, np.int64, np.float32, np.int64)
-        return cls(np.zeros(terms, np.int32), *(np.empty(terms, k) for k in (*kinds, np.float32)))
+        return cls(
+            places=np.zeros(terms, np.int32),
+            terms=np.empty(terms, np.int32),
+            counts=np.empty(terms, np.int64),
+            weights=np.empty(terms),
+            cursors=np.empty(terms, np.int64),
+            stops=np.empty(terms, np.int64),
+            list_weights=np.empty(terms, np.float32),
+            columns=np.empty(terms, np.int64),
+            column_weights=np.empty(terms, np.float32),
+        )
 
 
 class Tally(NamedTuple):
     """Room for the documents' side."""
 
     sums: Any  # by slot of a window; all 0 between windows
-    best: Any  # by group of a window
+    best: Any  # by group of a window: its best sum,
+    needed: Any  # the sum that reaches the threshold,
+    unread: Any  # and the most that the columns not yet added can give
+    hopeful: Any  # the groups in which that is enough
     lanes: Any
+    entries: Any  # by document and term, for binary searches
+    spans: Any
     heap: Any  # of the best lower bounds
     nominees: Any
     bounds: Any
@@ -112,9 +129,26 @@ class Tally(NamedTuple):
 
     @classmethod
     def with_room(cls, slots: int) -> "Tally":
-        window = (np.zeros(size, np.float32) for size in (WINDOW, WINDOW // GROUP, LANES))
-        kinds = (np.float32, np.int64, np.float32, np.float64)
-        return cls(*window, *(np.empty(slots + 1, kind) for kind in kinds))
+        return cls(
+            sums=aligned_zeros(WINDOW, np.float32),
+            best=np.empty(WINDOW // GROUP, np.float32),
+            needed=np.empty(WINDOW // GROUP, np.float32),
+            unread=np.empty(WINDOW // GROUP, np.float32),
+            hopeful=np.empty(WINDOW // GROUP, np.int64),
+            lanes=aligned_zeros(LANES, np.float32),
+            entries=np.empty((SEARCHED_ROWS, SEARCHED_TERMS), np.int64),
+            spans=np.empty(SEARCHED_ROWS, np.int64),
+            heap=np.empty(slots + 1, np.float32),
+            nominees=np.empty(slots, np.int64),
+            bounds=np.empty(slots, np.float32),
+            scores=np.empty(slots),
+        )
+
+
+def aligned_zeros(size: int, kind: type) -> Any:
+    """Starts on a cache line, so that a group of impacts is exactly one."""
+    spare = np.zeros(size + _LINE_BYTES, kind)
+    return spare[-spare.ctypes.data % _LINE_BYTES // spare.itemsize :][:size]
 
 
 @structref.register

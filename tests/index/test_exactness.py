@@ -123,6 +123,11 @@ def test_pruning_loses_nothing_across_windows_and_threads(sqlite_place):
         assert batch == plain.search_many(queries)
         for query, hits in list(zip(queries, batch, strict=True))[::30]:
             assert_same_hits(hits, oracle.search(query))
+        for query in queries[:40]:
+            first, second, *rest = [*query.split(), "a", "b"]
+            for asked in (f"+{first} {' '.join(rest)}", f'"{first} {second}"', f"{query} -{first}"):
+                scoring = rng.choice(["cosine", "bm25"])
+                assert tuned.search(asked, scoring=scoring) == plain.search(asked, scoring=scoring)
         assert_same_hits(tuned.similar("repetitive", 300), oracle.similar("repetitive", 300))
         prose.change_topic()
         for write in range(8):
