@@ -19,7 +19,7 @@ def main() -> None:
     interrupts: list[bool] = []
     successes: list[bool] = []
     # The first to be registered runs last: after the others, and once all threads have ended.
-    atexit.register(lambda: successes and _exit_without_unloading())
+    atexit.register(lambda: _exit_without_unloading() if successes else None)
 
     def interrupt(*_: object) -> None:
         interrupts.append(True)

@@ -178,7 +178,7 @@ class Searching(Embedding):
         return self._searcher.read(lambda view: view.completions(prefix, k)) or []
 
     def warm(self) -> None:
-        """Load the collection into memory now, rather than after the first few dozen queries."""
+        """Load the collection into memory now, rather than during the first few dozen queries."""
         self._searcher.warm()
 
     def _search_texts(

@@ -89,12 +89,9 @@ def with_files(column: Column, field: str, files: list[Row], sources: Ints) -> C
     )
 
 
-def field_names(transaction: Transaction, state: State) -> list[str]:
-    names = set(FILE_FIELDS if fields.files(transaction) else ())
-    for _, _, records in _pages(transaction, 0, state.next_document):
-        for record in records:
-            names.update(_names_in(record))
-    return sorted(names)
+def metadata_names(transaction: Transaction, state: State) -> set[str]:
+    pages = _pages(transaction, 0, state.next_document)
+    return {name for _, _, records in pages for record in records for name in _names_in(record)}
 
 
 def _pages(transaction: Transaction, start: int, stop: int) -> Iterator[tuple[Ints, Ints, Any]]:

@@ -147,7 +147,7 @@ class Tally(NamedTuple):
 
 def aligned_zeros(size: int, kind: type) -> Any:
     """Starts on a cache line, so that a group of impacts is exactly one."""
-    spare = np.zeros(size + _LINE_BYTES, kind)
+    spare: Any = np.zeros(size + _LINE_BYTES, kind)
     return spare[-spare.ctypes.data % _LINE_BYTES // spare.itemsize :][:size]
 
 

@@ -32,7 +32,7 @@ class Loading(Generic[Loaded]):
         self._error: BaseException | None = None
         self._is_cancelled, self._waited = False, 0.0
         self._done = threading.Event()
-        if store.database.concurrent:
+        if store.database.has_spare_connections:
             thread = threading.Thread(target=self._run, args=(store, load), name="termdex-load")
             _THREADS.add(thread)
             thread.start()

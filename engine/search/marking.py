@@ -7,11 +7,22 @@ from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from engine.analysis import Analyzer
 from engine.collection import Rules
-from engine.search.phrases import in_order, keys_of
+from engine.search.phrases import in_order
 
 _RUN = re.compile(r"\S+")
 _ASCII_WORD = re.compile(r"[0-9A-Za-z]+")
+_LONGEST_KEPT_RUN = 24
+
+
+def _analysed(analyzer: Analyzer, run: str) -> tuple[list[str], list[str]]:
+    words = analyzer.words(run)
+    return words, analyzer.terms(words)
+
+
+# Most of any snippet is words that others had before.
+_recently_analysed = lru_cache(maxsize=20_000)(_analysed)
 
 
 class Token(NamedTuple):
@@ -21,16 +32,16 @@ class Token(NamedTuple):
 
 
 class Marker:
-    """Knows the wanted words by their keys, each with a weight.
+    """Knows the wanted words by their keys (stems, lemmas or spellings), each with a weight.
 
     Function words, and single characters where the query has pairs, are minor: they are marked
     beside another match, as in a phrase, or where nothing else matches.
     """
 
     def __init__(self, rules: Rules, words: Sequence[str], weights: Iterable[float]) -> None:
-        self._rules, self._analyzer = rules, rules.analyzer
+        self._analyzer = rules.analyzer
         self._by_ngrams = bool(rules.settings.char_ngrams)
-        keys = keys_of(rules, list(words))
+        keys = rules.analyzer.terms(list(words))
         self.key_of = dict(zip(words, keys, strict=True))
         self.weights = dict(zip(keys, weights, strict=True))
         paired = {
@@ -69,11 +80,10 @@ class Marker:
 
     def any_in(self, text: str) -> bool:
         """Much quicker than `matches` on a long text."""
-        return any(self._wanted(list(set(self._analyzer.words(text)))))
+        return any(self._wanted(self._analyzer.terms(list(set(self._analyzer.words(text))))))
 
-    def _wanted(self, words: list[str]) -> list[str]:
-        """For each word the key that it matches, or ""."""
-        keys = keys_of(self._rules, words)
+    def _wanted(self, keys: list[str]) -> list[str]:
+        """For each key the wanted one that it matches, or ""."""
         if self._by_ngrams:
             return list(map(self._most_alike, keys))
         return [key if key in self.weights else "" for key in keys]
@@ -88,8 +98,9 @@ class Marker:
         return max(owners, key=owners.count) if owners and 2 * len(owners) >= len(grams) else ""
 
     def _tokens_in_run(self, run: str) -> list[Token]:
-        words = self._analyzer.words(run)
-        keys = self._wanted(words)
+        analyse = _recently_analysed if len(run) <= _LONGEST_KEPT_RUN else _analysed
+        words, keys = analyse(self._analyzer, run)
+        keys = self._wanted(keys)
         if not any(keys):
             return []
         wanted = {word: key for word, key in zip(words, keys, strict=True) if key}

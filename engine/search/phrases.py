@@ -6,7 +6,6 @@ from itertools import count, islice
 
 from engine.analysis import Analyzer
 from engine.analysis.words import split_words
-from engine.collection import Rules
 
 _MAX_KEPT_CHUNK_BYTES = 1 << 23
 # Text is split this many bytes at a time, which keeps the list of its chunks small.
@@ -17,11 +16,6 @@ _ENDS = {b"\0": "\0", b"\1": "\1"}
 
 #: Whether a line holds some words in order.
 Pattern = Callable[[str], object]
-
-
-def keys_of(rules: Rules, words: list[str]) -> list[str]:
-    """What two words share if they match: the stem, or the spelling under character n-grams."""
-    return words if rules.settings.char_ngrams else rules.analyzer.terms(words)
 
 
 def in_order(analyzer: Analyzer, text: str) -> list[str]:
@@ -37,15 +31,15 @@ def simple_words(words: list[str]) -> list[str]:
     ]
 
 
-def chunk_keys(rules: Rules, chunks: bytes) -> tuple[list[str], list[int]]:
-    """For chunks that each end in a space: their words' keys in order, and how many each has."""
+def chunk_keys(analyzer: Analyzer, chunks: bytes) -> tuple[list[str], list[int]]:
+    """For chunks that each end in a space: their words' stems in order, and how many each has."""
     words: list[str] = []
     sizes = []
-    for line in rules.analyzer.word_lines(chunks).decode().split("\n")[:-1]:
+    for line in analyzer.word_lines(chunks).decode().split("\n")[:-1]:
         own = simple_words(line.split()) if " " in line else line.split()
         words += own
         sizes.append(len(own))
-    return keys_of(rules, words), sizes
+    return analyzer.terms(words), sizes
 
 
 class Transcripts:
@@ -55,17 +49,17 @@ class Transcripts:
     positions where it needs them. Threads may share this: no dict ever loses an entry.
     """
 
-    def __init__(self, rules: Rules, memory_limit: int) -> None:
+    def __init__(self, analyzer: Analyzer, memory_limit: int) -> None:
         self.lines: dict[int, str] = {}
-        self._rules, self._memory_limit, self._bytes = rules, memory_limit, 0
+        self._analyzer, self._memory_limit, self._bytes = analyzer, memory_limit, 0
         self._codes: dict[str, str] = {}
         self._serials = count(len(_ENDS))
         self._chunks, self._chunk_bytes = dict(_ENDS), 0
 
     def pattern(self, lead: list[str], endings: Iterable[str]) -> Pattern:
         """For these words in order, and then one of the endings."""
-        start = "".join(map(self._code, keys_of(self._rules, lead)))
-        last = set(map(self._code, keys_of(self._rules, list(endings))))
+        start = "".join(map(self._code, self._analyzer.terms(lead)))
+        last = set(map(self._code, self._analyzer.terms(list(endings))))
         if len(last) == 1:
             whole = start + last.pop()
             return lambda line: whole in line
@@ -75,7 +69,7 @@ class Transcripts:
 
     def transcribe(self, rows: Iterable[tuple[int, str | None, str]]) -> Iterator[tuple[int, str]]:
         """From numbers, titles and texts. Short ones are worked on together."""
-        table, size = self._rules.analyzer.byte_table, 0
+        table, size = self._analyzer.byte_table, 0
         waiting: dict[int, bytes] = {}
         for number, title, text in rows:
             spaced = text.encode().translate(table)
@@ -110,7 +104,7 @@ class Transcripts:
         if new := list(set(chunks).difference(known)):
             joined = b" ".join([*new, b""])
             self._chunk_bytes += len(joined) + 16 * len(new)
-            keys, sizes = chunk_keys(self._rules, joined)
+            keys, sizes = chunk_keys(self._analyzer, joined)
             codes = map(self._code, keys)
             parts = ["".join(islice(codes, size)) for size in sizes]
             known.update(zip(new, parts, strict=True))

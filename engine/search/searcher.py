@@ -90,6 +90,7 @@ class Searcher:
             pass
 
     def release(self) -> None:
+        self._queries = 0  # first, or a call that waits for the load would begin another
         with self._lock:
             if self._loading:
                 self._loading.cancel()
@@ -97,7 +98,6 @@ class Searcher:
                 tuned.close()
             self._loading = self._bounds = None
             self._lookups = Lookups(self._memory_limit)
-            self._queries = 0
 
     def _from_memory(self, work: Callable[["TunedRanker"], Result]) -> Result:
         version, reader = self._version(), object()

@@ -36,6 +36,7 @@ class Lookups:
 
     memory_limit: int
     columns: dict[str, tuple[Version, Column]] = field(default_factory=dict)
+    field_names: tuple[Version, set[str]] | None = None
     sources: tuple[object, Ints] | None = None
     lexicon: tuple[Version, Lexicon] | None = None
     transcripts: tuple[int, Transcripts] | None = None  # by epoch
@@ -66,7 +67,7 @@ class View:
         """Asks for the transaction at once, so that no ranking is done twice."""
         _, kept = self.transaction, self._lookups.transcripts
         if kept is None or kept[0] != self.state.epoch:
-            fresh = Transcripts(self.rules, self._budget)
+            fresh = Transcripts(self.rules.analyzer, self._budget)
             kept = self._lookups.transcripts = self.state.epoch, fresh
         return kept[1]
 
@@ -101,7 +102,11 @@ class View:
         return column
 
     def field_names(self) -> list[str]:
-        return fields.field_names(self.transaction, self.state)
+        kept = self._lookups.field_names
+        if kept is None or kept[0] != self.state.version:
+            names = fields.metadata_names(self.transaction, self.state)
+            kept = self._lookups.field_names = self.state.version, names
+        return sorted(kept[1].union(FILE_FIELDS if files(self.transaction) else ()))
 
     def completions(self, prefix: str, count: int) -> list[str]:
         words = self.rules.analyzer.words(prefix)

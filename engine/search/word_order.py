@@ -14,7 +14,7 @@ from engine.indexing.vocabulary import Expansion, Tokens
 from engine.search.kernels import hold_phrase
 from engine.search.layout import UNKNOWN, Phrase
 from engine.search.loading import Checkpoint, Loading
-from engine.search.phrases import chunk_keys, keys_of
+from engine.search.phrases import chunk_keys
 from engine.search.ranking import NeedsTransaction
 from engine.storage import wording
 from engine.storage.state import State
@@ -39,8 +39,8 @@ class WordOrder:
     """Serves one epoch."""
 
     def __init__(self, collection: Collection, checkpoint: Checkpoint) -> None:
-        self._rules = rules = collection.rules
-        self._chunks, self._chunk_codes = CompiledNumbering(rules.analyzer.byte_table), Expansion()
+        self._analyzer = analyzer = collection.rules.analyzer
+        self._chunks, self._chunk_codes = CompiledNumbering(analyzer.byte_table), Expansion()
         self._codes: dict[str, int] = defaultdict(count().__next__)
         self._offsets, self._words = _Growing(np.int64), _Growing(np.int32)
         self._offsets.extend(np.zeros(1, np.int64))
@@ -58,7 +58,7 @@ class WordOrder:
             checkpoint()
             lines = Lines.joining([(part or "").encode() for row in page for part in row[1:]])
             chunks = self._chunks.number(lines)
-            keys, sizes = chunk_keys(self._rules, chunks.new)
+            keys, sizes = chunk_keys(self._analyzer, chunks.new)
             codes = np.fromiter(map(self._codes.__getitem__, keys), np.int32, len(keys))
             self._chunk_codes.extend(codes, offsets_of(sizes))
             words = self._chunk_codes.apply(Tokens(chunks.numbers, np.diff(chunks.offsets)))
@@ -69,7 +69,7 @@ class WordOrder:
 
     def finder(self, lead: list[str], endings: list[str]) -> PhraseFinder:
         """For these words in order, and then one of the endings."""
-        codes = [self._codes.get(key, UNKNOWN) for key in keys_of(self._rules, lead + endings)]
+        codes = [self._codes.get(key, UNKNOWN) for key in self._analyzer.terms(lead + endings)]
         start, last = codes[: len(lead)], sorted(codes[len(lead) :]) or [UNKNOWN]
         words = self._offsets.values, self._words.values
         return PhraseFinder(Phrase(*words, np.array(start, np.int32), np.array(last, np.int32)))

@@ -6,10 +6,11 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cached_property
 from typing import Any
 from weakref import WeakSet
 
-from sqlalchemy import Connection, Engine, select
+from sqlalchemy import Connection, Engine, StaticPool, select
 from sqlalchemy.exc import DBAPIError
 
 from engine.errors import CollectionError, StorageError, TermdexError
@@ -98,14 +99,17 @@ class Database(ABC):
             self._revision(transaction)
             yield transaction
 
+    @cached_property
+    def has_spare_connections(self) -> bool:
+        """A caller's Engine may have only one."""
+        return self.concurrent and not isinstance(self._engine.pool, StaticPool)
+
     def version(self) -> tuple[int, int] | None:
         """The committed (epoch, generation), in a few microseconds; None if that is not possible.
 
         Every warm search asks, so the connections for it are kept outside the pool.
         """
-        if not self.concurrent:
-            return None
-        if self._follow_replacement():
+        if not self.has_spare_connections or self._follow_replacement():
             return None
         try:
             probe = self._idle_probes.pop()

@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from sqlalchemy import StaticPool, create_engine
 
 from engine import Index, StorageError
 from engine.search import loading, searcher, tuned, word_order
@@ -95,8 +96,10 @@ def test_a_child_forked_during_a_load_can_search(index, monkeypatch):
     assert os.waitpid(child, 0)[1] == 0
 
 
-def test_a_collection_in_memory_loads_without_a_thread():
-    with Index(":memory:") as index:
+@pytest.mark.parametrize("in_memory", [True, False])
+def test_a_single_connection_loads_without_a_thread(in_memory, sqlite_place):
+    engine = create_engine(f"sqlite:///{sqlite_place.target}", poolclass=StaticPool)
+    with Index(":memory:" if in_memory else engine) as index:
         index.add(documents(a="green tea", b="tea green"))
         assert {tuple(ids(index.search('"green tea"'))) for _ in range(40)} == {("a",)}
         assert index._searcher._tuned and not loads()
