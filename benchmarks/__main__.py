@@ -3,25 +3,29 @@
 import argparse
 import compileall
 import gc
+import signal
 import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
+from time import monotonic
 
 from benchmarks import report
 from benchmarks.analyses import STEMS
 from benchmarks.built_in import BUILT_IN, built_in
 from benchmarks.corpora import Corpus, data_folder
-from benchmarks.plan import SECTIONS, default_corpora, sections_for
-from benchmarks.results import Results
+from benchmarks.plan import SECTIONS, stages
+from benchmarks.results import Results, Unavailable
 from benchmarks.run import Run
 from tests.postgres_server import PostgresServer, find_programs
 
 _ROOT = Path(__file__).parent.parent
+_STARTED = monotonic()
 
 
 def main():
     options = _options()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
     file = options.cache / f"results-{options.seed}-{options.first or 'all'}.json"
     if not (options.corpora or options.only):
         file.unlink(missing_ok=True)
@@ -30,9 +34,9 @@ def main():
     with ExitStack() as stack:
         programs = find_programs()
         url = programs and stack.enter_context(PostgresServer(programs, durable=True)).url
-        for name in options.corpora or default_corpora():
-            with results.recording(Path(name).name, "the whole corpus"):
-                _run_corpus(name, options, url, results)
+        for name, sections in stages(options.corpora, options.only):
+            with results.recording(Path(name).name, "all sections"):
+                _run_corpus(name, sections, options, url, results)
     machine = report.machine(options.seed)
     print(f"\n{report.goals(results)}\n\n{machine}")
     if options.write:
@@ -47,13 +51,14 @@ def _options():
     add("--only", nargs="+", choices=SECTIONS, help="these sections, in place of the usual ones")
     add("--seed", type=int, default=0, help="draws the queries")
     add("--rounds", type=int, default=3, help="each figure is the best of at most these")
+    add("--minutes", type=float, default=25, help="no section begins after so many")
     add("--first", type=int, metavar="N", help="a trial, on each corpus's first N documents")
     add("--cache", type=Path, default=Path("corpora"), help="for built-in corpora and results")
     add("--write", action="store_true", help="put this seed's latest results into docs/")
     return parser.parse_args()
 
 
-def _run_corpus(name, options, postgres_url, results):
+def _run_corpus(name, sections, options, postgres_url, results):
     corpus = Corpus(*_find(name, options.cache), options.seed, options.first)
     results.describe(corpus.name, description := str(corpus))
     print(f"\n## {corpus.name}: {description}\n", flush=True)
@@ -62,8 +67,10 @@ def _run_corpus(name, options, postgres_url, results):
     gc.freeze()  # else every engine pays for collections that walk the corpus
     with tempfile.TemporaryDirectory(prefix="termdex-benchmark-") as scratch:
         run = Run(corpus, options.rounds, Path(scratch), options.cache, postgres_url)
-        for section in options.only or sections_for(corpus.name):
+        for section in sections:
             with results.recording(corpus.name, section) as run.rows:
+                if monotonic() > _STARTED + options.minutes * 60:
+                    raise Unavailable(f"{options.minutes:g} minutes had passed")
                 SECTIONS[section](run)
         run.discard()
 

@@ -38,20 +38,28 @@ SECTIONS = {
 }
 _ANY_TERMS = ["index", "search", "similar", "first"]
 _USUAL = [*_ANY_TERMS, "write", "pairs", "postgres"]
-_GROWTH = ["writes", "scale", "churn"]
 _SURVEY = ["methods", "commands", "endpoints"]
-_PLAN = {
-    "passages": [*_USUAL, "command", "operators", "filters", "serve", *_GROWTH, *_SURVEY],
-    "manuals": [*_USUAL, "command", "folder", "classify"],
-    "headwords": _ANY_TERMS,
-    "cjk": _ANY_TERMS,
-    "scifact": [*_USUAL, "serve", *_SURVEY],
-}
+# The goals come first, in case the time runs out.
+_STAGES = [
+    ("passages", [*_USUAL, "command", "operators", "serve", "writes", "scale"]),
+    ("manuals", _USUAL),
+    ("scifact", [*_USUAL, "serve"]),
+    ("headwords", _ANY_TERMS),
+    ("cjk", _ANY_TERMS),
+    ("passages", [*_SURVEY, "filters", "churn"]),
+    ("scifact", _SURVEY),
+    ("manuals", ["command", "folder", "classify"]),
+]
 
 
-def default_corpora():
-    return [name for name in _PLAN if name in BUILT_IN or data_folder(name).is_dir()]
+def stages(corpora, only):
+    """Each corpus to read, and the sections to run on it."""
+    usual = [each for each in _STAGES if each[0] in BUILT_IN or data_folder(each[0]).is_dir()]
+    if not (corpora or only):
+        return usual
+    return [(name, only or _sections_for(name)) for name in corpora or dict(usual)]
 
 
-def sections_for(corpus):
-    return _PLAN.get(corpus, [*_USUAL, "command"])
+def _sections_for(corpus):
+    planned = [each for name, sections in _STAGES if name == corpus for each in sections]
+    return planned or [*_USUAL, "command"]

@@ -10,7 +10,7 @@ from benchmarks.rows import Row
 
 
 class Unavailable(Exception):
-    """Something that a section needs is not on this machine."""
+    """A section lacks a program, data or the time."""
 
 
 class Results:

@@ -10,13 +10,13 @@ from benchmarks.engines.termdex import Termdex
 from benchmarks.exhaustive import Exhaustive
 from benchmarks.results import Unavailable
 from benchmarks.rows import Row, table_line
-from benchmarks.timing import call_times, seconds_of, summary
+from benchmarks.timing import call_times, run_process, seconds_of, summary
 
 # Slow work gets fewer rounds: none begins once this much has gone on the same figure.
 _SECONDS_A_FIGURE = 1.5
 _SECONDS_A_BUILD = 9
 # A slow peer answers the queries that fit in the time for a figure, and at least these.
-_FEWEST_CALLS = 20
+_FEWEST_CALLS = 15
 _WARMING_SECONDS = 0.5
 
 
@@ -40,6 +40,14 @@ class Run:
         engine = kind(self.folder(), self.corpus.analysis)
         engine.build(documents or self.corpus.documents)
         engine.settle()
+        return engine
+
+    def copy(self, kind):
+        """A copy of the shared engine's files, opened, for the caller to change and to discard."""
+        engine = kind(self.folder(), self.corpus.analysis)
+        # In a process of its own: closing a file here would drop SQLite's locks on it.
+        run_process(["cp", "-R", f"{self.engine(kind).folder}/.", engine.folder])
+        engine.open()
         return engine
 
     def engine(self, kind):

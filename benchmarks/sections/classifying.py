@@ -15,14 +15,7 @@ def classifying(run):
     """On bbc-news, whatever the run's corpus is."""
     if not (folder := data_folder("bbc-news")).is_dir():
         raise Unavailable("$TERMDEX_DATA has no bbc-news")
-    # termdex fits exact copies as one weighted row, so distinct ones are timed too.
-    for kind, ending in (("exact", ""), ("distinct", " copy{}")):
-        _compare(
-            run, kind, *(_copies(folder / f"{name}.jsonl", ending) for name in ("train", "test"))
-        )
-
-
-def _compare(run, kind, train, test):
+    train, test = (_copies(folder / f"{name}.jsonl") for name in ("train", "test"))
     labels = [each.metadata["label"] for each in train]
 
     def from_raw_text():
@@ -32,18 +25,19 @@ def _compare(run, kind, train, test):
     with Index(run.folder() / "labelled.db") as index:
         index.add(train)
         run.row(
-            f"`classify`: bbc-news in {_COPIES} {kind} copies",
+            f"`classify`: bbc-news in {_COPIES} copies",
             run.seconds(lambda: index.classifier("label").classify(test)),
             {"scikit-learn": run.seconds(from_raw_text)},
         )
 
 
-def _copies(path, ending):
+def _copies(path):
+    """Each differs by a word, since termdex would fit exact copies as one row."""
     records = read_records(path)
     return [
         Document(
             f"{record['id']}/{copy}",
-            record["text"] + ending.format(copy),
+            f"{record['text']} copy{copy}",
             metadata={"label": record["label"]},
         )
         for copy in range(_COPIES)

@@ -9,7 +9,7 @@ from benchmarks.timing import TERMDEX, call_times, seconds_and_megabytes, summar
 from engine import Document, Index
 
 _TIMES = 10
-_CHURNED_DOCUMENTS = 5000
+_CHURNED_DOCUMENTS = 2500
 _TIMED_ADDS = 300
 
 

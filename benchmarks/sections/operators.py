@@ -23,6 +23,9 @@ def operators(run):
         run.row(work, mine, dict(zip((fts5.name, tantivy.name + note), theirs, strict=True)))
 
     phrases = [f'"{" ".join(words)}"' for words in queries]
+    small = run.new(Termdex, run.corpus.documents[:1000])
+    call_times(small.search, phrases)  # numba compiles, on a new machine
+    small.discard()
     asked = [(call, phrases) for call in (ours.search, fts5.match, tantivy.search)]
     compare(f"The first {_FIRST_PHRASES} phrases", _first_in_all, *asked)
     compare("Phrase", run.latency, *asked)

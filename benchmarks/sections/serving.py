@@ -2,12 +2,11 @@
 
 import json
 import re
-import sqlite3
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from itertools import cycle
 from urllib.parse import urlencode
 
@@ -36,10 +35,8 @@ with Index(sys.argv[1]) as index:
 
 
 def against_datasette(run):
-    copy = run.folder() / "served.db"
-    with closing(sqlite3.connect(run.engine(Termdex).path)) as built:
-        built.execute("VACUUM INTO ?", [str(copy)])
-    with serving("--db", copy) as ours, _datasette(run) as theirs:
+    copy = run.copy(Termdex)
+    with serving("--db", copy.path) as ours, _datasette(run) as theirs:
         with Client(ours) as client:
             client.wait_until_warm()
         for kind, queries in run.corpus.queries.items():
@@ -51,12 +48,16 @@ def against_datasette(run):
             }
             work, alone = f"`serve`, {kind}, {_CLIENTS} clients", _seconds_a_request(ours, paths)
             run.row(f"{work}: 1 / requests a second", alone, peers)
-            with _writing(copy, f"{kind} {queries[0]}") as latest_write, Client(ours) as client:
+            with (
+                _writing(copy.path, f"{kind} {queries[0]}") as latest_write,
+                Client(ours) as client,
+            ):
                 seconds = _seconds_a_request(ours, paths)
                 number = latest_write()
                 hits = json.loads(client.ask(f"/api/search?q=written{number}"))["hits"]
                 assert number and hits[0]["id"] == f"written {number}"
             run.row(f"{work}, while another process writes", seconds, {"without it": alone})
+    copy.discard()
 
 
 def _seconds_a_request(address, paths):

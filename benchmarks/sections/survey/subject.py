@@ -16,13 +16,13 @@ ONE_ROW, TEN_ROWS, READING = "reading a row", "reading ten rows", "reading all"
 COMMIT, WRITING, ENCODING = "committing a row", "writing all", "the encoder alone"
 SURVEYED = "surveyed"
 
-_DOCUMENTS = 50_000
+_DOCUMENTS = 30_000
 _RECORDS = 1000
 # Encoding is slow, so all that needs embeddings works on a collection of so many.
 _EMBEDDED = 50
 _MOST_CALLS = 200
 _SECONDS_A_CALL = 0.2
-_SECONDS_TO_REPEAT = 1
+_SECONDS_TO_REPEAT = 0.4
 _TABLE = "CREATE TABLE {} (id text PRIMARY KEY, text text)"
 
 
