@@ -114,6 +114,8 @@ class Database(ABC):
         try:
             probe = self._idle_probes.pop()
         except IndexError:
+            if not self._exists:
+                return None  # connecting could create a file, or wait for its first write
             with self._translating_errors():
                 pooled = self._engine.raw_connection()
                 connection = pooled.dbapi_connection
