@@ -107,7 +107,9 @@ class Draft:
         self.vocabulary.count_spellings(tokens, sign)
         term_ids = np.sort(rows.keys)
         bounds = run_bounds(term_ids)
-        self._frequency_changes.append((term_ids[bounds[:-1]], sign * np.diff(bounds).astype(np.int32)))
+        self._frequency_changes.append(
+            (term_ids[bounds[:-1]], sign * np.diff(bounds).astype(np.int32))
+        )
         self._size += len(rows.keys) + len(rows)
         self._state.documents += sign * len(rows)
         self._state.postings += sign * len(rows.keys)

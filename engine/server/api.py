@@ -14,7 +14,7 @@ from engine.errors import TermdexError
 from engine.results import Changes, Stats
 from engine.search.overview import Overview
 from engine.search.results import Results
-from engine.server import shapes
+from engine.server import parameters, shapes
 from engine.server.answers import answer
 from engine.server.served import Served
 from engine.similarity.shading import Reading
@@ -37,7 +37,7 @@ Bytes = Annotated[bytes, Depends(_body)]
 
 def add_searching(api: APIRouter, served: Served) -> None:
     @api.get("/search", response_model=Results)
-    def search(asked: Annotated[shapes.Search, Query()]) -> Response:
+    def search(asked: Annotated[parameters.Search, Query()]) -> Response:
         """The best documents for a query, with marked snippets, facets and a suggestion."""
         results = served.index.search_results(asked.q, **asked.model_dump(exclude={"q", "facet_k"}))
         facets = {
@@ -47,22 +47,22 @@ def add_searching(api: APIRouter, served: Served) -> None:
         return answer(replace(results, facets=facets))
 
     @api.get("/similar", response_model=Results)
-    def similar(asked: Annotated[shapes.SimilarToStored, Query()]) -> Response:
+    def similar(asked: Annotated[parameters.SimilarToStored, Query()]) -> Response:
         """The documents nearest to a stored one, which is left out."""
         return answer(served.index.similar_results(**dict(asked)))
 
     @api.post("/similar", response_model=Results)
-    def similar_to_text(asked: shapes.SimilarToGiven) -> Response:
+    def similar_to_text(asked: parameters.SimilarToGiven) -> Response:
         """The documents nearest to a text, which is not stored."""
         return answer(served.index.similar_results(**dict(asked)))
 
     @api.get("/completions", response_model=shapes.Completions)
-    def completions(asked: Annotated[shapes.Beginning, Query()]) -> Response:
+    def completions(asked: Annotated[parameters.Beginning, Query()]) -> Response:
         """The collection's commonest words that begin so."""
         return answer({"words": served.index.complete(asked.prefix, asked.k)})
 
     @api.get("/duplicates", response_model=shapes.Duplicates)
-    def duplicates(asked: Annotated[shapes.DuplicatesAt, Query()]) -> Response:
+    def duplicates(asked: Annotated[parameters.DuplicatesAt, Query()]) -> Response:
         """Groups of near-duplicates."""
         found = served.duplicates(asked.threshold)
         groups = found[asked.offset : asked.offset + asked.k]
@@ -73,38 +73,38 @@ def add_searching(api: APIRouter, served: Served) -> None:
 
 def add_describing(api: APIRouter, served: Served) -> None:
     @api.get("/documents", response_model=shapes.Document)
-    def get_document(asked: Annotated[shapes.Stored, Query()]) -> Response:
+    def get_document(asked: Annotated[parameters.Stored, Query()]) -> Response:
         """One document as it is stored."""
         document = served.index[asked.id]
         return answer(asdict(document) | {"parent": served.index.parent_of(document.id)})
 
     @api.get("/keywords", response_model=shapes.Keywords)
-    def keywords(asked: Annotated[shapes.KeywordsOfStored, Query()]) -> Response:
+    def keywords(asked: Annotated[parameters.KeywordsOfStored, Query()]) -> Response:
         """The words that set a stored document apart from the collection."""
         return answer({"keywords": _objects(served.index.keywords(**dict(asked)))})
 
     @api.post("/keywords", response_model=shapes.Keywords)
-    def keywords_of_text(asked: shapes.KeywordsOfGiven) -> Response:
+    def keywords_of_text(asked: parameters.KeywordsOfGiven) -> Response:
         """The words that set a text apart from the collection. The text is not stored."""
         return answer({"keywords": _objects(served.index.keywords(**dict(asked)))})
 
     @api.get("/reading", response_model=Reading)
-    def reading(asked: Annotated[shapes.ReadingOfStored, Query()]) -> Response:
+    def reading(asked: Annotated[parameters.ReadingOfStored, Query()]) -> Response:
         """A stretch of a stored document, with the place and the weight of each word."""
         return answer(served.index.reading(served.index[asked.id], asked.start, asked.mark))
 
     @api.post("/reading", response_model=Reading)
-    def reading_of_text(asked: shapes.ReadingOfGiven) -> Response:
+    def reading_of_text(asked: parameters.ReadingOfGiven) -> Response:
         """The same for a text, which is not stored."""
         return answer(served.index.reading(Document("", asked.text), asked.start, asked.mark))
 
-    @api.post("/text", response_model=shapes.Given, openapi_extra=_FILE_BODY)
-    def text_of_file(asked: Annotated[shapes.Named, Query()], data: Bytes) -> Response:
+    @api.post("/text", response_model=shapes.Text, openapi_extra=_FILE_BODY)
+    def text_of_file(asked: Annotated[parameters.Named, Query()], data: Bytes) -> Response:
         """The text of the file whose bytes are the body. Nothing is stored."""
         return answer({"text": served.index.text_of_upload(asked.name, data)})
 
     @api.get("/terms", response_model=shapes.Terms)
-    def terms(asked: Annotated[shapes.TermsOf, Query()]) -> Response:
+    def terms(asked: Annotated[parameters.TermsOf, Query()]) -> Response:
         """The document frequency and idf of words."""
         words = None if asked.q is None else [asked.q]
         return answer({"terms": _objects(served.index.terms(words, asked.k))})
@@ -128,19 +128,21 @@ def add_writing(api: APIRouter, served: Served, writable: bool) -> None:
     guarded = [Depends(require_writable)]
 
     @api.put("/documents", response_model=Changes, dependencies=guarded)
-    def put_document(asked: Annotated[shapes.Stored, Query()], content: shapes.Content) -> Response:
+    def put_document(
+        asked: Annotated[parameters.Stored, Query()], content: parameters.Content
+    ) -> Response:
         """Add a document, or replace the one with this id. Needs --writable."""
         return answer(served.index.add([Document(asked.id, **dict(content))]))
 
     @api.delete("/documents", response_model=shapes.Removed, dependencies=guarded)
-    def delete_document(asked: Annotated[shapes.Stored, Query()]) -> Response:
+    def delete_document(asked: Annotated[parameters.Stored, Query()]) -> Response:
         """Remove a document, if it is there. Needs --writable."""
         return answer({"removed": served.index.remove([asked.id])})
 
     @api.post(
         "/files", response_model=shapes.Report, dependencies=guarded, openapi_extra=_FILE_BODY
     )
-    def add_file(asked: Annotated[shapes.Upload, Query()], data: Bytes) -> Response:
+    def add_file(asked: Annotated[parameters.Upload, Query()], data: Bytes) -> Response:
         """Index the file whose bytes are the body, under its name. Needs --writable."""
         report = served.index.add_upload(asked.name, data, replace=asked.replace)
         lists = {name: _objects(getattr(report, name)) for name in ("skipped", "failed", "notes")}
