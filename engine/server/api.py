@@ -11,7 +11,7 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 
 from engine.documents import Document
 from engine.errors import TermdexError
-from engine.results import Changes, Stats
+from engine.results import Changes
 from engine.search.overview import Overview
 from engine.search.results import Results
 from engine.server import parameters, shapes
@@ -109,10 +109,10 @@ def add_describing(api: APIRouter, served: Served) -> None:
         words = None if asked.q is None else [asked.q]
         return answer({"terms": _objects(served.index.terms(words, asked.k))})
 
-    @api.get("/stats", response_model=Stats)
+    @api.get("/stats", response_model=shapes.Stats)
     def stats() -> Response:
-        """The collection's size and settings."""
-        return answer(served.index.stats())
+        """The collection's size, embeddings and settings."""
+        return answer(asdict(served.index.stats()) | {"embeddings": served.index.embeddings()})
 
     @api.get("/overview", response_model=Overview)
     def overview() -> Response:

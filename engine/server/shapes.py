@@ -1,8 +1,12 @@
 """For /openapi.json, the shapes of the answers that are not the library's own results."""
 
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
+
+from engine import results
+from engine.semantic import Embeddings
 
 
 class Error(BaseModel):
@@ -13,6 +17,11 @@ class Health(BaseModel):
     ok: Literal[True]
     writable: bool
     warm: bool = Field(description="Whether loading the collection into memory has ended.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stats(results.Stats):
+    embeddings: Embeddings | None
 
 
 class Document(BaseModel):

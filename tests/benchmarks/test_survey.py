@@ -10,7 +10,7 @@ from engine.server import api
 
 
 def test_every_method():
-    called = set(re.findall(r"\.(\w+)", inspect.getsource(methods)))
+    called = set(re.findall(r"\b(?:[Ii]ndex|few|new)\.(\w+)", inspect.getsource(methods)))
     assert {name for name in dir(Index) if name[0] != "_"} - called == {"close"}  # by `with`
 
 

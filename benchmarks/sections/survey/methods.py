@@ -26,6 +26,11 @@ def survey(subject):
                 for work, call in calls.items():
                     subject.row(work, subject.timed(call), plain)
         subject.row("`remove_embeddings`", seconds_of(few.remove_embeddings), COMMIT)
+    # Apart, since these begin a load in the background, which would slow the calls after them.
+    with subject.open() as index:
+        index.warm()
+        phrases = subject.timed(lambda n: index.search(f'"{subject.query(n)}"'))
+        subject.row("`search`, the first phrases", phrases, TEN_ROWS)
 
 
 def _reading(subject, index, few):
@@ -54,13 +59,13 @@ def _reading(subject, index, few):
             "`reading`": lambda n: index.reading(document(n)),
             "`text_of_upload`": lambda n: index.text_of_upload("a.md", document(n).text.encode()),
             "`stats`": lambda _: index.stats(),
+            "`embeddings`, 50 documents": lambda _: few.embeddings(),
             "`fields`": lambda _: index.fields(),
             "`migrate`": lambda _: Index.migrate(target, schema=schema),
         },
         TEN_ROWS: {
             "`Index`, one `search`": partial(opened, lambda fresh, n: fresh.search(query(n))),
             "`search`": search,
-            "`search`, phrase": partial(search, form='"{}"'),
             "`search`, `-word` and `word*`": partial(search, form="-{}*"),
             "`search`, `word~`": partial(search, form="{}~"),
             "`search`, `where`": partial(search, where="year<50"),
@@ -96,6 +101,7 @@ def _comparing(subject, index):
             "`match`, 1,000": lambda _: list(index.match(records)),
             "`review`, 1,000 pairs": lambda _: list(index.review().pairs(pairs)[1]),
             "`read_records`": lambda _: index.read_records([folder / "corpus.jsonl"]),
+            "`documents`": lambda _: list(index.documents()),
             "`matrix`": lambda _: index.matrix(),
             "`unlabelled`": lambda _: index.unlabelled("label"),
             "`classifier`, and 1,000 labels": lambda _: index.classifier("label").classify(records),
