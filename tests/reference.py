@@ -58,9 +58,9 @@ def python_page():
     ]
     lines += _entry("##", "Document", engine.Document) + _entry("##", "Index", engine.Index)
     lines += ["", "`len(index)`, `id in index` and `index[id]` work too."]
-    for part in (*engine.Index.__bases__, engine.Index.__mro__[-2]):
+    for part in engine.Index.__mro__[1:-1]:
         for name, member in vars(part).items():
-            if not name.startswith("_"):
+            if not name.startswith("_") and member.__doc__:  # an override has none
                 lines += _entry("###", name, getattr(member, "fget", getattr(part, name)))
     return "\n".join(lines) + "\n"
 

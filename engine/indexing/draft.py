@@ -13,15 +13,13 @@ from engine.indexing.backlog import Backlog
 from engine.indexing.batch import Batch
 from engine.indexing.inversion import Inversion
 from engine.indexing.numbering import Lines
-from engine.indexing.vocabulary import Tokens, Vocabulary
+from engine.indexing.tokens import Tokens
+from engine.indexing.vocabulary import Vocabulary
 from engine.storage import codec, documents, postings, spellings, terms
 from engine.storage.documents import CountedDocuments, StoredDocument
 from engine.storage.segments import NO_CORRECTIONS, Corrections, spans
 from engine.storage.terms import Terms
 from engine.storage.transaction import Columns
-
-# Distinct chunks, words and terms, at about 100 bytes each.
-_MAX_VOCABULARY = 2_000_000
 
 
 class Draft:
@@ -40,7 +38,7 @@ class Draft:
 
     @property
     def is_full(self) -> bool:
-        return self._size >= segments.MAX_SEGMENT_SIZE or len(self.vocabulary) >= _MAX_VOCABULARY
+        return self._size >= segments.MAX_SEGMENT_SIZE or self.vocabulary.is_full
 
     def add(self, batch: Batch, tokens: Tokens) -> None:
         """No stored document has any of these ids."""
@@ -88,7 +86,7 @@ class Draft:
         all_terms = self._state.terms + self.vocabulary.next_term - self.vocabulary.first_new_term
         idf, patched, patches = self._update_frequencies()
         # It is of no more use if any of its term ids has no row.
-        spent = last or self._state.terms < all_terms or len(self.vocabulary) >= _MAX_VOCABULARY
+        spent = last or self._state.terms < all_terms or self.vocabulary.is_full
         kept = None if spent else self.vocabulary.renewed()
         del self.vocabulary  # the inversion needs its memory
         corrections = Corrections(np.sort(np.concatenate(self._removed)), patched, patches)

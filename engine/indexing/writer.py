@@ -16,7 +16,8 @@ from engine.indexing.backlog import Backlog
 from engine.indexing.batch import Batch
 from engine.indexing.draft import Draft
 from engine.indexing.numbering import CompiledNumbering
-from engine.indexing.vocabulary import Analysed, Tokens, Vocabulary, analyse
+from engine.indexing.tokens import Tokens
+from engine.indexing.vocabulary import Analysed, Vocabulary, analyse
 from engine.parts import parent_id
 from engine.results import Changes
 from engine.storage import documents, sources

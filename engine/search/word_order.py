@@ -10,7 +10,7 @@ import numpy as np
 from engine.collection import Collection, Rules, Store
 from engine.counts import Ints, Mask, offsets_of
 from engine.indexing.numbering import CompiledNumbering, Lines
-from engine.indexing.vocabulary import Expansion, Tokens
+from engine.indexing.tokens import Expansion, Tokens
 from engine.search.kernels import hold_phrase
 from engine.search.layout import UNKNOWN, Phrase
 from engine.search.loading import Checkpoint, Loading

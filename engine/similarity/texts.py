@@ -48,9 +48,6 @@ def counted(
     offsets = offsets_of(list(map(len, contents)))
     vocabulary = Vocabulary(analyzer, next_term, compiled=offsets[-1] >= _COMPILED_FROM_BYTES)
     cuts = offsets.searchsorted(np.arange(0, offsets[-1], BATCH_CHARACTERS)).tolist()
-    return [
-        CountRows.tally(
-            *vocabulary.term_ids(vocabulary.tokenize(Lines.joining(contents[start:stop])), look_up)
-        )
-        for start, stop in pairwise(sorted({0, *cuts, len(contents)}))
-    ]
+    bounds = pairwise(sorted({0, *cuts, len(contents)}))
+    words = (vocabulary.tokenize(Lines.joining(contents[start:stop])) for start, stop in bounds)
+    return [CountRows.tally(*vocabulary.term_ids(each, look_up)) for each in words]

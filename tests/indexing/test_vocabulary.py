@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine import Document
 from engine.analysis import Analyzer
 from engine.counts import CountRows
 from engine.indexing.numbering import CompiledNumbering, Lines, Numbering
@@ -47,3 +48,11 @@ def test_the_compiled_table_keeps_its_numbers_as_it_grows():
         assert np.array_equal(found.numbers, expected.numbers)
         assert np.array_equal(found.offsets, expected.offsets)
         assert found.new == expected.new
+
+
+def test_a_write_goes_on_with_a_fresh_vocabulary_when_one_is_full(place, tiny_blocks, monkeypatch):
+    monkeypatch.setattr("engine.indexing.vocabulary._MAX_BYTES", 2000)
+    index = place.open()
+    index.add(Document(str(n % 50), f"tea max_size{n % 7} 绿茶 word{n}") for n in range(80))
+    assert (len(index), index.check()) == (50, [])
+    assert [hit.id for hit in index.search("word79 word29")] == ["29"]
