@@ -61,7 +61,6 @@ def constrained(
     if required:
         holders = _suspects(ranker, required)
         allowed = holders.among(allowed.mask) if allowed else holders
-    # Required phrases come last, when the fewest suspects are left.
     for each in constraints:
         if each.required:
             continue
@@ -73,6 +72,7 @@ def constrained(
             holders = holders.among(allowed.mask) if allowed else holders
             holders = Phrased(holders, order.finder(*each.phrase), ranker.numbers)
         allowed = allowed.among(~holders.mask) if allowed else Selection(~holders.mask)
+    # Required phrases come last, so that the ranker can leave one unread where it would not rank.
     for each in required:
         if each.phrase and allowed and order:
             allowed = Phrased(allowed, order.finder(*each.phrase), ranker.numbers)

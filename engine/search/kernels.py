@@ -141,7 +141,8 @@ def top_k(
             race = _nominate_listed(documents, postings, scope, phrase, query, tally, shape, race)
         elif shape.lists + shape.columns:
             race = _nominate(documents, postings, scope, phrase, query, tally, shape, race)
-        found = _rescore(documents, postings, query, tally, size, race, depth)
+        survivors = _rescore(documents, postings, query, tally, size, race)
+        found = _keep_best(tally.nominees, tally.scores, survivors, depth)
         if found > depth or not _is_settled(tally.scores, found, min_score):
             unsettled.append(len(offsets) - 1)
         for at in range(found):
@@ -282,6 +283,7 @@ def _prune(
         weight = query.column_weights[at] / shape.shrink  # outweighs the error of subtracting
         for group in range(groups):
             unread[_u(group)] += weight * _f(maxima[_u(base + group)])
+    # `best` becomes flags. In the first window it lacks the columns, which the sums have already.
     for group in range(groups):
         reaches = tally.best[_u(group)] >= needed[_u(group)] - unread[_u(group)]
         tally.best[_u(group)] = reaches | (first == 0)
@@ -415,34 +417,37 @@ def _admit(
 
 @_step
 def _rescore(
-    documents: Documents, postings: Postings, query: Query, tally: Tally, size: int, race: _Race,
-    depth: int,
-) -> int:  # fmt: skip
-    """Replace the nominees by the best of them and their exact scores. Returns how many."""
-    slots, scores, survivors, found = tally.nominees, tally.scores, 0, 0
+    documents: Documents, postings: Postings, query: Query, tally: Tally, size: int, race: _Race
+) -> int:
+    """Keep the nominees that reach the last threshold, with exact scores. Returns how many."""
+    slots, survivors = tally.nominees, 0
     for at in range(race.nominated):
         slots[survivors] = postings.members[slots[at]] if len(postings.members) else slots[at]
         survivors += tally.bounds[at] >= race.threshold
     for at in range(survivors):
-        slot = slots[at]
+        slot, row = slots[at], at % SEARCHED_ROWS
         saturation = postings.saturations[slot] if len(postings.saturations) else 0.0
         if size > SEARCHED_TERMS:
-            score = _scanned_dot(documents, query, slot, saturation)
+            dot = _scanned_dot(documents, query, slot, saturation)
         else:
-            if at % SEARCHED_ROWS == 0:
+            if not row:
                 _search_rows(documents, query, tally, size, slots[at:survivors][:SEARCHED_ROWS])
-            entries = tally.entries[at % SEARCHED_ROWS]
-            score = _searched_dot(documents, query, size, entries, saturation)
-        if not score:
-            continue
-        if not saturation:
-            score /= _norm(documents, slot)
-        rank = found
+            dot = _searched_dot(documents, query, size, tally.entries[row], saturation)
+        tally.scores[at] = dot / _norm(documents, slot) if dot and not saturation else dot
+    return survivors
+
+
+@_step
+def _keep_best(slots: Any, scores: Any, count: int, depth: int) -> int:
+    """Sort them, unless they are many, and return how many are within reach of the top."""
+    found = 0
+    for at in range(count):
+        slot, score, rank = slots[at], scores[at], found
         while 0 < rank < _MAX_SORTED and scores[_u(rank - 1)] < score:
             slots[_u(rank)], scores[_u(rank)] = slots[_u(rank - 1)], scores[_u(rank - 1)]
             rank -= 1
         slots[rank], scores[rank] = slot, score
-        found += 1
+        found += score > 0
     while depth < found <= _MAX_SORTED and scores[found - 1] < scores[depth - 1] - TIE_MARGIN:
         found -= 1
     return found

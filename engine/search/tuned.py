@@ -58,8 +58,8 @@ class TunedRanker:
         self.is_split = self.rules.settings.is_split
         self._term_ids = TermIds(self.rules.analyzer, self._resident.term_ids)
         self._follow_resident()
-        # So that no later call waits for the compiler.
         checkpoint()
+        # So that no later call waits for the compiler.
         self.search([""], Cut())
         self._resident.impacts.compile()
 
