@@ -4,22 +4,23 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from engine.collection import Collection
 from engine.counts import CountRows, Floats, Ints, locate
 from engine.errors import StorageError
+from engine.indexing.batch import groups
 from engine.indexing.inversion import Inversion
-from engine.indexing.numbering import Lines
+from engine.indexing.numbering import CompiledNumbering, Lines
 from engine.indexing.segments import measure
 from engine.indexing.vocabulary import Vocabulary
 from engine.storage import codec, documents, embeddings, postings, segments, spellings, terms
 from engine.storage.documents import CountedDocuments, StoredDocument
 
 MAX_PROBLEMS = 100
-_COMPILED_FROM_TOKENS = 3_000_000
+_BYTES_A_TOKEN = 6
 
 
 def find_problems(collection: Collection) -> list[str]:
@@ -36,14 +37,19 @@ def find_problems(collection: Collection) -> list[str]:
 def counts_match_texts(collection: Collection) -> bool:
     for span in segments.spans(collection.transaction):
         vocabulary = _vocabulary(collection)
-        for page in documents.in_range(collection.transaction, span.start, span.stop):
+        for page in _batches(collection, span):
             if _miscounted(collection, vocabulary, page):
                 return False
     return True
 
 
+def _batches(collection: Collection, span: segments.Span) -> Iterator[list[StoredDocument]]:
+    pages = documents.in_range(collection.transaction, span.start, span.stop)
+    return groups(chain.from_iterable(pages))
+
+
 def _vocabulary(collection: Collection) -> Vocabulary:
-    compiled = collection.state.tokens >= _COMPILED_FROM_TOKENS
+    compiled = CompiledNumbering.repays(_BYTES_A_TOKEN * collection.state.tokens)
     return Vocabulary(collection.rules.analyzer, collection.state.next_term, compiled=compiled)
 
 
@@ -111,13 +117,14 @@ class _Check:
 
     def _recount(self, span: segments.Span, parts: list[CountedDocuments]) -> Iterator[str]:
         """Analyse a segment's texts again. Appends their stored counts to `parts`."""
-        transaction, state = self._transaction, self._state
+        state = self._state
         vocabulary = _vocabulary(self._collection)
-        for page in documents.in_range(transaction, span.start, span.stop):
+        for page in _batches(self._collection, span):
             for document_id in _miscounted(self._collection, vocabulary, page):
                 yield f"the term counts of {document_id!r} do not match its text"
             for document in page:
-                document.to_document()  # raises if its JSON is damaged
+                if document.metadata or document.sections:
+                    document.to_document()  # raises if its JSON is damaged
             rows = codec.unpack_rows([document.counts for document in page], state.next_term)
             parts.append(CountedDocuments(np.array([each.number for each in page]), (), rows))
             np.add.at(self._frequencies, rows.keys, 1)

@@ -11,7 +11,6 @@ import numpy as np
 from engine.counts import Ints, offsets_of, with_capacity
 
 _FIRST_SLOTS = 1 << 16
-# In bytes of English.
 _REPAYS_TABLES, _REPAYS_LOADING = 100_000, 12_000_000
 _LINES_AS_SPACES = bytes.maketrans(b"\n", b" ")
 
@@ -34,6 +33,13 @@ class Lines(NamedTuple):
     @classmethod
     def splitting(cls, data: bytes) -> "Lines":
         return cls(data, (np.frombuffer(b"\n" + data, np.uint8) == ord("\n")).nonzero()[0])
+
+    @property
+    def work(self) -> int:
+        """In bytes of English. A character of three bytes is often two words, so worth twelve."""
+        return len(self.data) + 9 * int(
+            np.count_nonzero(np.frombuffer(self.data, np.uint8) >= 0xE0)
+        )
 
 
 class Numbered(NamedTuple):
@@ -78,14 +84,10 @@ class CompiledNumbering:
         self._known = 0
 
     @staticmethod
-    def repays(texts: list[Lines]) -> bool:
-        """Whether it would save more on these than it costs to start."""
-        size = 0
-        for data, _ in texts:
-            # A character of three bytes is often two words, as many as twelve bytes of English.
-            size += len(data) + 9 * int(np.count_nonzero(np.frombuffer(data, np.uint8) >= 0xE0))
+    def repays(work: int) -> bool:
+        """Whether it would save more on so many bytes of English than it costs to start."""
         is_loaded = "engine.indexing.numbering_kernel" in sys.modules
-        return size >= (_REPAYS_TABLES if is_loaded else _REPAYS_LOADING)
+        return work >= (_REPAYS_TABLES if is_loaded else _REPAYS_LOADING)
 
     def number(self, lines: Lines) -> Numbered:
         data = np.frombuffer(lines.data, np.uint8)

@@ -91,7 +91,7 @@ class Writer:
         prepared = map(self._prepare, batches)
         ahead = deque(islice(prepared, COMPILED_FROM_BATCHES))
         self._compiled = len(ahead) == COMPILED_FROM_BATCHES or CompiledNumbering.repays(
-            [each.rows.contents for each in ahead]
+            sum(each.rows.contents.work for each in ahead)
         )
         if len(ahead) > 1 and self._overlap:
             self._backlog.start()

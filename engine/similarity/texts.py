@@ -10,15 +10,12 @@ from engine.analysis import Analyzer
 from engine.collection import Collection
 from engine.counts import CountRows, offsets_of
 from engine.indexing.batch import BATCH_CHARACTERS
-from engine.indexing.numbering import Lines
+from engine.indexing.numbering import CompiledNumbering, Lines
 from engine.indexing.vocabulary import Vocabulary
 from engine.storage import terms
 
 #: Those of the given terms that a collection has, with their ids.
 LookUp = Callable[[list[str]], terms.Terms]
-
-# From this much text on, numba repays the time that it takes to load.
-_COMPILED_FROM_BYTES = 4_000_000
 
 
 def in_database(collection: Collection) -> LookUp:
@@ -46,8 +43,11 @@ def counted(
     """A row for each text, in batches. Unknown terms get ids from `next_term` on."""
     contents = [text.encode(errors="replace") for text in texts]
     offsets = offsets_of(list(map(len, contents)))
-    vocabulary = Vocabulary(analyzer, next_term, compiled=offsets[-1] >= _COMPILED_FROM_BYTES)
     cuts = offsets.searchsorted(np.arange(0, offsets[-1], BATCH_CHARACTERS)).tolist()
     bounds = pairwise(sorted({0, *cuts, len(contents)}))
-    words = (vocabulary.tokenize(Lines.joining(contents[start:stop])) for start, stop in bounds)
+    batches = [Lines.joining(contents[start:stop]) for start, stop in bounds]
+    # Three times over, because the comparison that follows often loads numba anyway.
+    compiled = CompiledNumbering.repays(3 * sum(each.work for each in batches))
+    vocabulary = Vocabulary(analyzer, next_term, compiled=compiled)
+    words = map(vocabulary.tokenize, batches)
     return [CountRows.tally(*vocabulary.term_ids(each, look_up)) for each in words]
