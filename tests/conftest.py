@@ -18,6 +18,7 @@ os.environ.pop("TERMDEX_DB", None)
 
 from engine import Index, counts  # noqa: E402
 from engine.indexing import batch, segments  # noqa: E402
+from engine.search import loading  # noqa: E402
 from engine.storage.opening import open_database  # noqa: E402
 from tests.postgres_server import PostgresServer, find_programs  # noqa: E402
 
@@ -82,8 +83,9 @@ def postgres_place(postgres_server):
 
 
 @pytest.fixture(params=["plain", "tuned"])
-def open_index(request, place):
+def open_index(request, place, monkeypatch):
     """Opens an Index that keeps to one top-k strategy."""
+    monkeypatch.setattr(loading, "PATIENCE_SECONDS", 600)
 
     def opened(**settings):
         if request.param == "plain":

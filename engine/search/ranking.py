@@ -13,7 +13,7 @@ from engine.counts import Floats, Ints, Mask
 from engine.errors import InputError
 from engine.results import Hit
 from engine.search.options import Scoring
-from engine.search.selection import Selection as Selection
+from engine.search.selection import Selection
 from engine.search.selection import Selections
 from engine.storage.state import State
 from engine.storage.terms import Terms

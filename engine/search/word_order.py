@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.collection import Collection, Rules, Store
-from engine.counts import Ints, Mask, offsets_of
+from engine.counts import Growing, Ints, Mask, offsets_of
 from engine.indexing.numbering import CompiledNumbering, Lines
 from engine.indexing.tokens import Expansion, Tokens
 from engine.search.kernels import hold_phrase
@@ -42,7 +42,7 @@ class WordOrder:
         self._analyzer = analyzer = collection.rules.analyzer
         self._chunks, self._chunk_codes = CompiledNumbering(analyzer.byte_table), Expansion()
         self._codes: dict[str, int] = defaultdict(count().__next__)
-        self._offsets, self._words = _Growing(np.int64), _Growing(np.int32)
+        self._offsets, self._words = Growing(np.int64), Growing(np.int32)
         self._offsets.extend(np.zeros(1, np.int64))
         self.catch_up(collection.transaction, collection.state, checkpoint)
         self.finder([], []).holding(np.empty(0, np.int64))  # no later call waits for the compiler
@@ -136,17 +136,3 @@ class KeptWordOrder:
             order.catch_up(transaction, state)
             self._order = order
         return order
-
-
-class _Growing:
-    def __init__(self, dtype: type) -> None:
-        self._room: Ints = np.empty(0, dtype)
-        self.values = self._room
-
-    def extend(self, more: Ints) -> None:
-        start, stop = len(self.values), len(self.values) + len(more)
-        if stop > len(self._room):
-            self._room = np.empty(2 * stop, self._room.dtype)
-            self._room[:start] = self.values
-        self._room[start:stop] = more
-        self.values = self._room[:stop]

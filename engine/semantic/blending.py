@@ -6,7 +6,8 @@ import numpy as np
 
 from engine.collection import Collection
 from engine.counts import Floats
-from engine.search.ranking import TIE_MARGIN, Candidates, Selection, Top, Vector
+from engine.search.ranking import TIE_MARGIN, Candidates, Top, Vector
+from engine.search.selection import Selection
 from engine.search.view import View
 from engine.semantic import codes
 from engine.semantic.memory import Held, Memory, centre_of
