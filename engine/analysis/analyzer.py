@@ -2,24 +2,22 @@
 
 import re
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain, compress
-from typing import TypeVar
 
 from engine.analysis.folding import Folding
 from engine.analysis.normalizing import normalizer_for
+from engine.analysis.recent import Recent
 from engine.analysis.stop_words import stop_list, stop_words_of
 from engine.analysis.words import split_words
 from engine.settings import Settings
 
 # At four bytes a character, still far below what a B-tree entry may hold.
 MAX_WORD_LENGTH = 128
-_MAX_RECENT_WORDS = 100_000
 # Raise it with any change that gives some text other terms: stored ones are then compared.
 RULES_VERSION = 1
 
-Value = TypeVar("Value")
 
 # Most chunks are one word as they stand, and are passed over at the speed of the regex engine.
 _NOT_A_WORD = re.compile(rb"\n[a-z0-9]{0,%d}+[^\n]+" % MAX_WORD_LENGTH)
@@ -42,8 +40,9 @@ class Analyzer:
         self.version = f"analyzer {RULES_VERSION} {normalizer_version}".strip()
         self._stop_words = self._listed(stop_words_of(settings))
         self._one_term_a_word = not self._stop_words and not settings.char_ngrams
-        self._recent_term = _Recent(lambda word: self.terms([word])[0]).__getitem__
-        self._recent_terms = _Recent(lambda word: self.terms_of_each([word])[0]).__getitem__
+        # Queries repeat their words, and a lookup is several times as quick as a stemmer.
+        self._recent_term = Recent(lambda word: self.terms([word])[0]).__getitem__
+        self._recent_terms = Recent(lambda word: self.terms_of_each([word])[0]).__getitem__
 
     def analyze(self, text: str) -> list[str]:
         if self._one_term_a_word:
@@ -110,19 +109,6 @@ class Analyzer:
             words = self.words(entry)
             listed.update(words[-1:] if words[-1:] == [self._folding.fold(entry)] else words)
         return frozenset(listed)
-
-
-class _Recent(dict[str, Value]):
-    """Queries repeat their words, and a lookup is several times as quick as a stemmer."""
-
-    def __init__(self, compute: Callable[[str], Value]) -> None:
-        self._compute = compute
-
-    def __missing__(self, word: str) -> Value:
-        if len(self) >= _MAX_RECENT_WORDS:
-            self.clear()
-        self[word] = value = self._compute(word)
-        return value
 
 
 def _character_ngrams(words: list[str], size: int) -> list[str]:

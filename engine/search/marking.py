@@ -2,27 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import groupby, pairwise
+from itertools import accumulate, compress, groupby, pairwise, repeat
+from operator import not_
 from typing import NamedTuple
 
 from engine.analysis import Analyzer
+from engine.analysis.recent import Recent
 from engine.collection import Rules
 from engine.search.phrases import in_order
 
-_RUN = re.compile(r"\S+")
+_RUNS = re.compile(r"(\S+)")
 _ASCII_WORD = re.compile(r"[0-9A-Za-z]+")
-_LONGEST_KEPT_RUN = 24
 
 
-def _analysed(analyzer: Analyzer, run: str) -> tuple[list[str], list[str]]:
-    words = analyzer.words(run)
-    return words, analyzer.terms(words)
-
-
-# Most of any snippet is words that others had before.
-_recently_analysed = lru_cache(maxsize=20_000)(_analysed)
+@lru_cache(maxsize=4)
+def _keys_of_runs(analyzer: Analyzer) -> Callable[[str], tuple[str, ...]]:
+    """Most of any snippet is words that others had before."""
+    return Recent(lambda run: tuple(analyzer.terms(analyzer.words(run)))).__getitem__
 
 
 class Token(NamedTuple):
@@ -53,13 +51,21 @@ class Marker:
         }
         minor = (self._analyzer.function_words | paired).intersection(words)
         self.minor = {self.key_of[word] for word in minor}
-        self.tokens_in_run = lru_cache(maxsize=None)(self._tokens_in_run)
+        self._keys_of = _keys_of_runs(rules.analyzer)
+        self._tokens_of = lru_cache(maxsize=None)(self._tokens_in_run)
 
     def matches(self, text: str) -> list[Token]:
+        pieces = _RUNS.split(text)
+        runs, starts = pieces[1::2], list(accumulate(map(len, pieces)))[:-1:2]
+        unwanted = (
+            map(self.weights.keys().isdisjoint, map(self._keys_of, runs))
+            if not self._by_ngrams
+            else repeat(False)
+        )
         return [
-            Token(run.start() + start, run.start() + stop, key)
-            for run in _RUN.finditer(text)
-            for start, stop, key in self.tokens_in_run(run[0])
+            Token(at + start, at + stop, key)
+            for run, at in compress(zip(runs, starts, strict=True), map(not_, unwanted))
+            for start, stop, key in self._tokens_of(run)
         ]
 
     def marks(self, text: str) -> list[tuple[int, int]]:
@@ -82,7 +88,7 @@ class Marker:
         """Much quicker than `matches` on a long text."""
         return any(self._wanted(self._analyzer.terms(list(set(self._analyzer.words(text))))))
 
-    def _wanted(self, keys: list[str]) -> list[str]:
+    def _wanted(self, keys: Sequence[str]) -> list[str]:
         """For each key the wanted one that it matches, or ""."""
         if self._by_ngrams:
             return list(map(self._most_alike, keys))
@@ -98,11 +104,12 @@ class Marker:
         return max(owners, key=owners.count) if owners and 2 * len(owners) >= len(grams) else ""
 
     def _tokens_in_run(self, run: str) -> list[Token]:
-        analyse = _recently_analysed if len(run) <= _LONGEST_KEPT_RUN else _analysed
-        words, keys = analyse(self._analyzer, run)
-        keys = self._wanted(keys)
+        keys = self._wanted(self._keys_of(run))
         if not any(keys):
             return []
+        if len(keys) == 1 and run.isalnum():
+            return [Token(0, len(run), keys[0])]
+        words = self._analyzer.words(run)
         wanted = {word: key for word, key in zip(words, keys, strict=True) if key}
         pieces = [
             (start, stop, "".join(self._analyzer.words(run[start:stop])[:1]))

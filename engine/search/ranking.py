@@ -13,8 +13,7 @@ from engine.counts import Floats, Ints, Mask
 from engine.errors import InputError
 from engine.results import Hit
 from engine.search.options import Scoring
-from engine.search.selection import Selection
-from engine.search.selection import Selections
+from engine.search.selection import Selection, Selections
 from engine.storage.state import State
 from engine.storage.terms import Terms
 from engine.storage.transaction import Transaction
