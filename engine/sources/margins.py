@@ -5,6 +5,7 @@ Each function takes rows whose cells are text, without the spaces around them.
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Any
 
@@ -27,14 +28,22 @@ Cells = list[str]
 def header_position(rows: list[Cells], options: ReadOptions) -> int:
     """Past the captions, which are narrower than the table, and the names of groups of columns."""
     filled = [sum(map(bool, cells)) for cells in rows]
+    extents = list(map(extent, rows))
+    usual = max(Counter(extents).items(), key=lambda counted: counted[::-1])[0]
     for position, cells in enumerate(rows):
+        # Once the table has begun, a cell that says "text" or "title" is a record's.
+        full = [
+            extents[at]
+            for at in range(position)
+            if extents[at] >= usual > 1 and all(rows[at][1:usual])
+        ]
+        if len(full) > 1 or (full and full[0] >= extents[position]):
+            break
         is_widest_yet = filled[position] > max(filled[:position], default=0)
         if (is_widest_yet or max(filled) == 1) and names_a_field(cells, options):
             is_caption = filled[position] == 1 and not layout_of(tuple(cells), options).texts
             if not is_caption or max(filled) == 1:
                 return position
-    extents = list(map(extent, rows))
-    usual = max(Counter(extents).items(), key=lambda counted: counted[::-1])[0]
     wide = (p for p, each in enumerate(extents) if each >= usual and filled[p] > 1)
     position = next(wide, 0) if usual > 1 else 0
     return position + _names_groups(rows[position:], options)
@@ -59,19 +68,29 @@ def is_data(cells: Cells, below: list[Cells], options: ReadOptions) -> bool:
     )
 
 
-def is_units(cells: Cells, below: list[Cells]) -> bool:
+def is_units(cells: Cells, header: Cells, below: list[Cells], options: ReadOptions) -> bool:
     """Whether a row leaves the columns of text empty, and has words above those of numbers."""
     filled = {column for column, cell in enumerate(cells) if cell}
-    return filled <= _words_above_numbers(cells, below) and _lacks_a_cell(cells, below[0])
+    names = [name for column, name in enumerate(header) if column in filled]
+    return (
+        filled <= _words_above_numbers(cells, below)
+        and _lacks_a_cell(cells, below[0])
+        and not any(layout_of(tuple(names), options))  # it has no id, title or text
+    )
 
 
-def is_totals(cells: Cells, above: Cells) -> bool:
+def is_totals(cells: Cells, above: Iterable[Cells]) -> bool:
     """A full row may as well be a firm called Total, so it is taken for a record."""
     label, *amounts = [cell for cell in cells if cell] or [""]
-    return (
-        bool(_TOTAL.fullmatch(label) and amounts)
-        and all(map(_AMOUNT.fullmatch, amounts))
-        and _lacks_a_cell(cells, above)
+    if not (_TOTAL.fullmatch(label) and amounts and all(map(_AMOUNT.fullmatch, amounts))):
+        return False
+    rows = list(above)
+    return _lacks_a_cell(cells, rows[-1]) and any(
+        # At least their sum, because the rows before these are gone.
+        _size(cell, point) >= sum(_size(row[column], point) for row in rows if row[column:])
+        for column, cell in enumerate(cells)
+        if cell in amounts
+        for point in ".,"
     )
 
 
@@ -96,7 +115,7 @@ def _names_groups(rows: list[Cells], options: ReadOptions) -> bool:
         _lacks_a_cell(first[1:], second[1:])  # a data frame leaves its first column unnamed
         and all(second[: extent(second)])
         and not any(map(_AMOUNT.fullmatch, second))
-        and bool(_words_above_numbers(second, below))
+        and len(_words_above_numbers(second, below)) > 1
         and not is_data(second, below, options)
     )
 
@@ -110,6 +129,12 @@ def _words_above_numbers(cells: Cells, below: list[Cells]) -> set[int]:
         if is_word and len(values) > 1 and all(map(_AMOUNT.fullmatch, values)):
             found.add(column)
     return found
+
+
+def _size(cell: str, decimal_point: str) -> float:
+    """The whole part of an amount; 0 for anything else."""
+    whole = re.sub(r"\D", "", cell.partition(decimal_point)[0])
+    return float(whole) if whole and _AMOUNT.fullmatch(cell) else 0.0
 
 
 def _lacks_a_cell(cells: Cells, other: Cells) -> bool:

@@ -65,7 +65,7 @@ def _without_head(
     last = readable[position][0]
     if position:
         note(f"what is above the header in row {last} is left out")
-    if below and margins.is_units(below[0], below[1:]):
+    if below and margins.is_units(below[0], header, below[1:], options):
         last = readable[position + 1][0]
         note(f"row {last} holds units, and is left out")
     return header, [row for row in sample if row[0] > last or isinstance(row[1], InputError)]
@@ -74,7 +74,7 @@ def _without_head(
 def _without_foot(rows: list[Row], note: Note) -> list[Row]:
     if margins.is_fence(_written(rows[-1])):
         rows = rows[:-1]
-    if len(rows) > 1 and margins.is_totals(_written(rows[-1]), _written(rows[-2])):
+    if len(rows) > 1 and margins.is_totals(_written(rows[-1]), map(_written, rows[:-1])):
         note(f"row {rows[-1][0]} holds totals, and is left out")
         rows = rows[:-1]
     return rows

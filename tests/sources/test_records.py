@@ -70,10 +70,13 @@ def test_ids_count_records_and_the_text_is_every_other_column(tmp_path):
 @pytest.mark.parametrize(
     ("saved", "names", "noted"),
     [
-        ("what,,money\nname,kind,price\nlamp,a,3\ndesk,b,4", ["lamp", "desk"], "above"),
+        ("what,money,\nname,cost,price\nlamp,1,3\ndesk,2,4", ["lamp", "desk"], "above"),
         ("name,kind,price\n,,$\nlamp,a,3\ndesk,b,4", ["lamp", "desk"], "row 2 holds units"),
         ("name,kind,price\nlamp,a,3\ndesk,b,4\nSum:,,7", ["lamp", "desk"], "row 4 holds totals"),
         ("name,kind,price\nShell,oil,3\nTotal,oil,4", ["Shell", "Total"], ""),
+        ("name,kind,year\nDune,a,1965\nEmma,b,1815\nSum,,2009", ["Dune", "Emma", "Sum"], ""),
+        ("name,,score\nAda,x,absent\nBo,y,3\nCy,z,4", ["Ada", "Bo", "Cy"], ""),
+        (",name,type\n0,hello,text\n1,photo,image", ["hello", "photo"], ""),
         ("name,price\nShell,3\nTotal,4", ["Shell", "Total"], ""),
         (",name,price\nx,lamp,n/a\ny,desk,4\nz,rug,5", ["lamp", "desk", "rug"], ""),
         ("name,kind,price\nlamp,,n/a\ndesk,b,4\nrug,c,5", ["lamp", "desk", "rug"], ""),
@@ -83,6 +86,13 @@ def test_a_row_that_is_no_record_is_left_out_with_a_note(tmp_path, saved, names,
     got = read(tmp_path / "t.csv", saved)
     assert [document.metadata["name"] for document in got.sound] == names
     assert [noted in note for note in got.notes] == [True] * bool(noted)
+
+
+def test_a_record_is_taken_for_neither_the_header_nor_units(tmp_path):
+    got = read(tmp_path / "t.csv", "question,answer\nwhat,this\nwhich tags,head,body\nwho,me\n")
+    assert (len(got.documents), [line for line, _ in got.failures]) == (2, [3])
+    got = read(tmp_path / "t.csv", "id,text,price\nA1,,TBD\n2,pear,4\n3,fig,5\n")
+    assert [document.id for document in got.sound] == ["A1", "2", "3"]
 
 
 @pytest.mark.parametrize("count", range(3, 8))
