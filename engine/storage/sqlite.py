@@ -9,7 +9,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -72,8 +72,19 @@ class SqliteDatabase(Database):
     def changing_schema(self) -> Iterator[Transaction]:
         with super().changing_schema() as transaction:
             yield transaction
+        self._use_log(wait=True)
+
+    def exists(self) -> bool:
+        knew, exists = self._exists, super().exists()
+        if exists and not knew and self.concurrent:
+            # A copy made by VACUUM INTO has no log, and its readers would hold up its writers.
+            with suppress(StorageError):
+                self._use_log(wait=False)  # else the next writer does it
+        return exists
+
+    def _use_log(self, wait: bool) -> None:
         with self._turn, self._translating_errors(), self._engine.connect() as connection:
-            self._run_when_free(connection, _USE_LOG, wait=False)  # else the next writer does it
+            self._run_when_free(connection, _USE_LOG, wait)
 
     def _own_engine(self, url: URL) -> Engine:
         options: dict[str, Any] = {"max_overflow": -1}

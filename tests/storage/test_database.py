@@ -58,6 +58,16 @@ def test_a_first_write_that_is_killed_leaves_no_collection(sqlite_place):
     assert (ids(index.search("tea")), index.check()) == (["a"], [])
 
 
+def test_a_backup_can_be_written_while_it_is_read(sqlite_place, tmp_path):
+    sqlite_place.open().add(documents(a="tea"))
+    with closing(sqlite3.connect(sqlite_place.target)) as connection:
+        connection.execute("VACUUM INTO ?", [str(tmp_path / "backup.db")])
+    with Index(tmp_path / "backup.db") as index:
+        for document in index.documents():
+            index.add(documents(b=document.text))
+        assert ids(index.search("tea")) == ["a", "b"]
+
+
 def test_another_programs_file_is_left_alone(tmp_path):
     foreign, junk = tmp_path / "app.db", tmp_path / "notes.txt"
     with sqlite3.connect(foreign) as connection:
