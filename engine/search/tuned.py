@@ -1,7 +1,7 @@
 """Top-k over a resident collection, on all cores for a batch."""
 
+import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, pairwise, repeat
 
 import numpy as np
@@ -180,16 +180,23 @@ def _shared_out(
     waiting = enumerate(tasks)
     done: list[list[list[Hit]]] = [[] for _ in tasks]
 
-    def work() -> None:
-        for at, task in waiting:
-            done[at] = rank(task)
+    errors: list[BaseException] = []
 
-    with ThreadPoolExecutor(threads, "termdex-search") as pool:
-        helpers = [pool.submit(work) for _ in range(min(threads, len(tasks)) - 1)]
+    def work() -> None:
         try:
-            work()
-        finally:
-            tasks.clear()  # after an error or Ctrl-C, the helpers stop too
+            for at, task in waiting:
+                done[at] = rank(task)
+        except BaseException as error:
+            errors.append(error)
+            tasks.clear()  # after an error or Ctrl-C, the others stop too
+
+    # Not an executor, which refuses work once the main thread has ended.
+    helpers = [threading.Thread(target=work) for _ in range(min(threads, len(tasks)) - 1)]
     for helper in helpers:
-        helper.result()
+        helper.start()
+    work()
+    for helper in helpers:
+        helper.join()
+    if errors:
+        raise errors[0]
     return list(chain.from_iterable(done))

@@ -2,7 +2,9 @@
 
 import errno
 import os
+import signal
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import closing
 
@@ -37,6 +39,8 @@ def run(
         host, port = listener.getsockname()[:2]
         host = "localhost" if host in ("0.0.0.0", "::") else access.host
         announce(f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/")
+        # uvicorn passes the signal on when it has stopped, and the database has yet to be closed.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         served.begin_warming()
         uvicorn.Server(config).run([listener])
 

@@ -16,7 +16,7 @@ _FIRST_QUERY = "qxzqxzq"
 
 
 class Served:
-    """An Index that is loading makes each call wait, so a second one reads the tables meanwhile."""
+    """A loading Index holds each call up a while, so a second one reads the tables meanwhile."""
 
     def __init__(self, open_index: Callable[..., Index]) -> None:
         self._cold = open_index(memory_limit=0)
