@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+import numpy as np
+
 from engine.counts import Ints
 from engine.storage import codec, wording
 from engine.storage.transaction import Transaction
@@ -17,6 +19,14 @@ _SCANS_BEFORE_SORTING = 30
 def allowed_typos(word: str) -> int:
     """More edits than these turn a word into too many unrelated ones."""
     return 0 if len(word) < 3 else 1 if len(word) < 6 else 2
+
+
+def _outlines(text: str) -> tuple[Ints, Ints]:
+    """For words that each follow a space: where those spaces are, and a bit for each letter."""
+    codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
+    starts = (codes == ord(" ")).nonzero()[0]
+    letters = np.bitwise_or.reduceat(np.uint32(1) << (codes & 31), starts)
+    return np.append(starts, len(codes)), letters
 
 
 class _Block:
@@ -44,14 +54,23 @@ class _Block:
         from rapidfuzz.distance import OSA
         from rapidfuzz.process import extract
 
-        for near, distance, position in extract(
-            word, self._words, scorer=OSA.distance, score_cutoff=typos, limit=None
+        starts, letters = self._outlines
+        own = _outlines(" " + word)[1]
+        # A typo changes the length by one at most, and brings or takes one letter at most.
+        alike = (np.abs(starts[1:] - starts[:-1] - 1 - len(word)) <= typos) & (
+            np.maximum(np.bitwise_count(letters & ~own), np.bitwise_count(own & ~letters)) <= typos
+        )
+        places = alike.nonzero()[0]
+        spans = map(slice, (starts[places] + 1).tolist(), starts[places + 1].tolist())
+        words = list(map(self._text.__getitem__, spans))
+        for near, distance, at in extract(
+            word, words, scorer=OSA.distance, score_cutoff=typos, limit=None
         ):
-            yield near, int(distance), int(self._changes[position])
+            yield near, int(distance), int(self._changes[places[at]])
 
     @cached_property
-    def _words(self) -> list[str]:
-        return self._text[1:].split(" ")
+    def _outlines(self) -> tuple[Ints, Ints]:
+        return _outlines(self._text)
 
     @cached_property
     def _sorted(self) -> tuple[list[str], Ints]:
