@@ -1,17 +1,19 @@
 """The library on SQLite: bulk indexing, search, similar, the first calls and single writes."""
 
 from functools import partial
+from statistics import median
 
 from benchmarks.engines.bm25s import Bm25s
 from benchmarks.engines.fts5 import Fts5
 from benchmarks.engines.scikit_learn import ScikitLearn
 from benchmarks.engines.tantivy import Tantivy
 from benchmarks.engines.termdex import Termdex
-from benchmarks.timing import call_times, first_searches, summary
+from benchmarks.timing import call_times, first_searches, seconds_of, summary
 from engine import Index
 from engine.cores import available_cores
 
 _CHECKED_EVERY = 4
+_TURNS = 9
 _SIMILAR_CALLS = 500
 _FIRST_SEARCHES = 100
 _ADDS = 500
@@ -48,7 +50,9 @@ def searching(run):
                 assert index.search_many(queries) == list(map(ours.search, queries))
                 bm25s.search_many(queries[:1], threads)  # numba compiles
                 batches = index.search_many, partial(bm25s.search_many, threads=threads)
-                mine, theirs = (run.latency(batch, [queries] * 3).value for batch in batches)
+                # In turns, because a batch is shorter than a busy spell of the machine.
+                turns = [[seconds_of(batch, queries) for batch in batches] for _ in range(_TURNS)]
+                mine, theirs = map(median, zip(*turns, strict=True))
                 work = f"`search_many`, {kind}, {threads} thread{'s' * (threads > 1)}, a query"
                 run.row(work, mine / len(queries), {bm25s.name: theirs / len(queries)})
 

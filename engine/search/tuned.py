@@ -1,7 +1,9 @@
 """Top-k over a resident collection, on all cores for a batch."""
 
+import gc
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, pairwise, repeat
 
 import numpy as np
@@ -24,7 +26,7 @@ from engine.storage.terms import Terms
 from engine.storage.transaction import Transaction
 
 # Queries a kernel call: enough to hide its fixed cost, and few enough to share out evenly.
-_QUERIES_A_TASK = 64
+_QUERIES_A_TASK = 100
 # Where no more than one document of this many is allowed, looking each up beats a sweep.
 _LIST_FROM = DENSE_FROM
 _NO_SLOT = -1
@@ -81,7 +83,8 @@ class TunedRanker:
         if len(texts) <= _QUERIES_A_TASK:
             return self._rankings(self._term_ids.of(texts), _NO_SLOT, cut)
         tasks = [texts[at : at + _QUERIES_A_TASK] for at in range(0, len(texts), _QUERIES_A_TASK)]
-        return _shared_out(lambda task: self.search(task, cut), tasks, self._threads)
+        with _collector_paused():
+            return _shared_out(lambda task: self.search(task, cut), tasks, self._threads)
 
     def similar(self, document_id: str, cut: Cut) -> list[Hit]:
         slot = self._resident.slot_of(document_id)
@@ -171,6 +174,18 @@ class TunedRanker:
         for query in unsettled:
             rankings[query] = settled(rankings[query], cut.min_score)[:depth]
         return [hits[cut.offset :] for hits in rankings] if cut.offset else rankings
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Hits hold no cycles, yet making thousands sets off collections that outlast the search."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _shared_out(
