@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -232,23 +232,26 @@ class _SqliteTransaction(Transaction):
     def _insert(self, table: Table, columns: Columns, on_conflict: str) -> None:
         """Many rows a statement: executemany retakes the GIL for each row, and so stalls analysis.
 
-        Row counts are padded to a power of two, so that few statements are ever prepared.
-        OR FAIL spares SQLite a statement journal; any failure ends the transaction anyway.
+        The last rows are padded to a power of two, so that few statements are ever prepared.
         """
-        width, values = len(columns), list(columns.values())
+        width, count = len(columns), len(next(iter(columns.values())))
         variables = self._cursor.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)
         step = min(_MAX_STATEMENT_ROWS, 1 << ((variables - 1) // width).bit_length() - 1)
-        row = f"({','.join('?' * width)})"
-        for start in range(0, len(values[0]), step):
-            rows = min(step, len(values[0]) - start)
+        for start in range(0, count, step):
+            rows = min(step, count - start)
             padded = 1 << (rows - 1).bit_length()
             flat: list[Any] = [0] * (padded * width)
-            for position, column in enumerate(values):
+            for position, column in enumerate(columns.values()):
                 flat[position : rows * width : width] = column[start : start + rows]
             flat.append(rows)
-            self._cursor.execute(
-                f"INSERT OR FAIL INTO {table.name} ({', '.join(columns)}) "
-                f"SELECT * FROM (VALUES {','.join([row] * padded)}) "
-                f"WHERE true LIMIT ? {on_conflict}",
-                flat,
-            )
+            self._cursor.execute(_insertion(table.name, tuple(columns), padded, on_conflict), flat)
+
+
+@cache
+def _insertion(table: str, columns: tuple[str, ...], rows: int, on_conflict: str) -> str:
+    """OR FAIL spares SQLite a statement journal; any failure ends the transaction anyway."""
+    values = ",".join([f"({','.join('?' * len(columns))})"] * rows)
+    return (
+        f"INSERT OR FAIL INTO {table} ({', '.join(columns)}) "
+        f"SELECT * FROM (VALUES {values}) WHERE true LIMIT ? {on_conflict}"
+    )
