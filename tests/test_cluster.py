@@ -17,7 +17,7 @@ from tests.samples import Prose
 def dask():
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "scheduler_port": 0}
     with (
-        LocalCluster(**options, dashboard_address=None, silence_logs=50) as local,
+        LocalCluster(**options, dashboard_address="127.0.0.1:0", silence_logs=50) as local,
         Client(local, set_as_default=False) as client,
     ):
         yield client

@@ -30,10 +30,12 @@ except ImportError:
 _ESTIMATORS: dict[Model, Callable[[], Any]] = {
     "svm": lambda: LinearSVC(C=0.5, tol=0.1, dual=True, random_state=0),
     "bayes": lambda: MultinomialNB(alpha=0.1),
-    "logistic": lambda: LogisticRegression(C=10, max_iter=1000),
+    "logistic": lambda: LogisticRegression(max_iter=1000),
     "tree": lambda: DecisionTreeClassifier(random_state=0),
     "forest": lambda: RandomForestClassifier(n_jobs=-1, random_state=0),
 }
+# Weighing the data is the same as C=10, which scikit-learn spells otherwise from 1.10 on.
+_LOGISTIC_WEIGHT = 10
 #: For margins when there are too few documents to measure it.
 DEFAULT_SHARPNESS = 2.0
 
@@ -44,6 +46,7 @@ def require_model(model: Model) -> None:
 
 
 def fit(model: Model, matrix: Matrix, classes: Ints, weights: Ints) -> Any:
+    weights = weights * _LOGISTIC_WEIGHT if model == "logistic" else weights
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
