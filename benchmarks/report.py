@@ -26,7 +26,7 @@ def write(results, docs, machine):
         before, rest = text.split(mark := f"<!-- {name} -->")
         text = f"{before}{mark}\n{block}\n{rest[rest.index('<!-- end -->') :]}"
     page.write_text(text, encoding="utf-8")
-    (docs / "speed.svg").write_text(chart(results.rows("passages")), encoding="utf-8")
+    (docs / "speed.svg").write_text(chart(_compared(results, "passages")), encoding="utf-8")
 
 
 def machine(seed):
