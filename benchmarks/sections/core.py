@@ -13,7 +13,8 @@ from engine import Index
 from engine.cores import available_cores
 
 _CHECKED_EVERY = 4
-_TURNS = 9
+_TURNS = 7
+_HANDOVER_SECONDS = 0.05
 _SIMILAR_CALLS = 500
 _FIRST_SEARCHES = 100
 _ADDS = 500
@@ -51,10 +52,16 @@ def searching(run):
                 bm25s.search_many(queries[:1], threads)  # numba compiles
                 batches = index.search_many, partial(bm25s.search_many, threads=threads)
                 # In turns, because a batch is shorter than a busy spell of the machine.
-                turns = [[seconds_of(batch, queries) for batch in batches] for _ in range(_TURNS)]
+                turns = [[_a_turn(batch, queries) for batch in batches] for _ in range(_TURNS)]
                 mine, theirs = map(median, zip(*turns, strict=True))
                 work = f"`search_many`, {kind}, {threads} thread{'s' * (threads > 1)}, a query"
                 run.row(work, mine / len(queries), {bm25s.name: theirs / len(queries)})
+
+
+def _a_turn(batch, queries):
+    """The first calls go untimed: bm25s's OpenMP threads spin on for a while after its turn."""
+    call_times(batch, [queries] * 20, _HANDOVER_SECONDS)
+    return seconds_of(batch, queries)
 
 
 def similar(run):
