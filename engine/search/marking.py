@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate, compress, groupby, pairwise, repeat
+from itertools import accumulate, compress, groupby, pairwise
 from operator import not_
 from typing import NamedTuple
 
@@ -57,14 +57,13 @@ class Marker:
     def matches(self, text: str) -> list[Token]:
         pieces = _RUNS.split(text)
         runs, starts = pieces[1::2], list(accumulate(map(len, pieces)))[:-1:2]
-        unwanted = (
-            map(self.weights.keys().isdisjoint, map(self._keys_of, runs))
-            if not self._by_ngrams
-            else repeat(False)
-        )
+        placed: Iterable[tuple[str, int]] = zip(runs, starts, strict=True)
+        if not self._by_ngrams:  # keys then match exactly, so most runs can be passed over in C
+            unwanted = map(self.weights.keys().isdisjoint, map(self._keys_of, runs))
+            placed = compress(placed, map(not_, unwanted))
         return [
             Token(at + start, at + stop, key)
-            for run, at in compress(zip(runs, starts, strict=True), map(not_, unwanted))
+            for run, at in placed
             for start, stop, key in self._tokens_of(run)
         ]
 

@@ -6,7 +6,7 @@ Each function takes rows whose cells are text, without the spaces around them.
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from typing import Any
 
 from engine.sources.layout import layout_of
@@ -30,13 +30,12 @@ def header_position(rows: list[Cells], options: ReadOptions) -> int:
     filled = [sum(map(bool, cells)) for cells in rows]
     extents = list(map(extent, rows))
     usual = max(Counter(extents).items(), key=lambda counted: counted[::-1])[0]
+    is_full = [
+        each >= usual > 1 and all(row[1:usual]) for each, row in zip(extents, rows, strict=True)
+    ]
     for position, cells in enumerate(rows):
         # Once the table has begun, a cell that says "text" or "title" is a record's.
-        full = [
-            extents[at]
-            for at in range(position)
-            if extents[at] >= usual > 1 and all(rows[at][1:usual])
-        ]
+        full = list(compress(extents[:position], is_full))
         if len(full) > 1 or (full and full[0] >= extents[position]):
             break
         is_widest_yet = filled[position] > max(filled[:position], default=0)
