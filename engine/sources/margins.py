@@ -16,6 +16,7 @@ _LONGEST_NAME = 100
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*")
 _AMOUNT = re.compile(r"\W{0,3}\d[\d.,\s']*(?:[eE][-+]?\d+)?\W{0,3}")
 _FENCE = re.compile(r"(?:```|~~~)\w*")
+_UNNAMED = re.compile(r"column([1-9]\d{0,3})", re.IGNORECASE)
 _TOTAL = re.compile(
     r"(?:(?:grand |sub)?total(?:s|e|t| général)?|sum(?:me|a)?|gesamt(?:summe|ergebnis)?|totaal"
     r"|итого|всего|合[计計]|总计|總計|합계):?",
@@ -56,6 +57,8 @@ def names_a_field(cells: Cells, options: ReadOptions) -> bool:
 
 def is_data(cells: Cells, below: list[Cells], options: ReadOptions) -> bool:
     """Whether what stands where a header would is a record, which a header would swallow."""
+    if _is_overruled(cells, options):
+        return True
     if names_a_field(cells, options):
         return False
     named = [(column, cell) for column, cell in enumerate(cells) if cell]
@@ -64,6 +67,29 @@ def is_data(cells: Cells, below: list[Cells], options: ReadOptions) -> bool:
         bool(_NUMBER.fullmatch(named[0][1]))
         or any(len(cell) > _LONGEST_NAME for _, cell in named)
         or any(row[column : column + 1] == [cell] for column, cell in named for row in others)
+    )
+
+
+def is_doubtful(
+    above: list[Cells], header: Cells, below: list[Cells], options: ReadOptions
+) -> bool:
+    """Whether a likely header, or a row right above it, may as well be a record."""
+    layout = layout_of(tuple(header), options)
+    roles = [name for name in (layout.id, layout.title, *layout.texts) if name]
+    is_chosen = not _chosen(options).isdisjoint(map(str.casefold, header))
+    if is_chosen or len(roles) > 1 or _words_above_numbers(header, below):
+        return False
+    rows = [header, *below]
+    if not all(_is_caption(cells, rows) for cells in above):
+        return True
+    if not (roles and below and len(header) > 1):
+        return False
+    # One word such as "text" makes no header of a row that looks like the others.
+    columns = list(zip_longest(*(row for row in below if row != header), fillvalue=""))
+    return any(
+        all(map(_NUMBER.fullmatch, (cell, *column))) or 10 * column.count(cell) >= len(column)
+        for cell, column in zip(header, columns, strict=False)
+        if cell
     )
 
 
@@ -103,6 +129,25 @@ def extent(cells: list[Any]) -> int:
     while count and cells[count - 1] == "":
         count -= 1
     return count
+
+
+def _chosen(options: ReadOptions) -> set[str]:
+    names = (options.id_field, options.title_field, *options.text_fields)
+    return {name.strip().casefold() for name in names if name}
+
+
+def _is_overruled(header: Cells, options: ReadOptions) -> bool:
+    """Whether a chosen field, such as column2, exists only if the row is no header."""
+    chosen = map(_UNNAMED.fullmatch, _chosen(options).difference(map(str.casefold, header)))
+    return any(any(header[int(found[1]) - 1 : int(found[1])]) for found in chosen if found)
+
+
+def _is_caption(cells: Cells, table: list[Cells]) -> bool:
+    """It fills less than half of a row, or half and is unlike the first column."""
+    filled, width = sum(map(bool, cells)), max(map(extent, table))
+    if 2 * filled != width:
+        return 2 * filled < width
+    return len(cells) < width or cells[0].count(" ") > max(row[0].count(" ") for row in table)
 
 
 def _names_groups(rows: list[Cells], options: ReadOptions) -> bool:

@@ -1,11 +1,12 @@
 """From rows of cells to records."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
 from engine.errors import InputError
 from engine.sources import margins
+from engine.sources.layout import layout_of
 from engine.sources.options import ReadOptions
 from engine.sources.records import Record, Records, to_dicts
 from engine.sources.source import Source
@@ -41,8 +42,9 @@ def to_records(table: Table, source: Source) -> Iterator[Records]:
         following = list(islice(body, _ROWS_A_BLOCK))
         if len(following) < _ROWS_A_BLOCK:
             block, following = _without_foot(block + following, note), []
-        # Files that were joined end to end repeat their header.
-        block = [row for row in block if row[1] != header]
+        # Files that were joined end to end repeat their header. One cell alone may be a record.
+        if len(header) > 1:
+            block = [row for row in block if row[1] != header]
         yield Records(columns.records([cells for _, cells in block]), [line for line, _ in block])
         block = following
 
@@ -63,12 +65,29 @@ def _without_head(
         note("no header was found, so the columns are column1 and so on")
         return [], sample
     last = readable[position][0]
+    above = [] if _is_set_apart([line for line, _ in readable], position) else rows[:position]
+    if margins.is_doubtful(above, header, below, options):
+        name = next(iter(layout_of(tuple(header), options).texts), None) or max(header, key=bool)
+        note(
+            f"row {last} may be the header or a record, so all rows are kept, and the columns are"
+            f" column1 and so on; --text-field {name!r} makes it the header"
+        )
+        return [], sample
     if position:
-        note(f"what is above the header in row {last} is left out")
+        note(
+            f"what is above the header in row {last} is left out; if there is no header,"
+            " --text-field column1 and so on keeps all rows"
+        )
     if below and margins.is_units(below[0], header, below[1:], options):
         last = readable[position + 1][0]
         note(f"row {last} holds units, and is left out")
     return header, [row for row in sample if row[0] > last or isinstance(row[1], InputError)]
+
+
+def _is_set_apart(lines: list[int], position: int) -> bool:
+    """Whether more empty lines stand above a row than below it."""
+    steps = [b - a for a, b in pairwise(lines[max(position - 1, 0) : position + 2])]
+    return position > 0 and steps[0] > max(steps[1:], default=1)
 
 
 def _without_foot(rows: list[Row], note: Note) -> list[Row]:

@@ -116,6 +116,40 @@ def test_a_table_without_a_header_loses_no_row(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("saved", "as_header"),
+    [
+        ("hello\nworld\ntext\nbye", ["bye"]),
+        ("a,hello\nb,text,x\nc,bye,y", ["bye"]),
+        ("lamp,\nphoto,text\nc,image", ["image"]),
+        (",hello\n\n1,text\n\n2,b", ["b"]),
+        ("a,,x\nb,text,y\nc,d,e", ["d"]),
+        ("1,text\n2,image", ["image"]),
+        ("memo,text\nphoto,image\nnote,text", ["image", "text"]),
+    ],
+)
+def test_a_doubtful_header_loses_no_row_and_a_chosen_field_settles_it(tmp_path, saved, as_header):
+    path, rows = tmp_path / "t.csv", [row.split(",") for row in saved.split()]
+    got = read(path, saved)
+    assert [d.text.split() for d in got.sound] == [list(filter(None, row)) for row in rows]
+    assert "--text-field 'text' makes it the header" in got.notes[0]
+    assert [d.text for d in read(path, text_fields=("text",)).sound] == as_header
+    assert [d.text for d in read(path, text_fields=("column1",)).sound] == [r[0] for r in rows]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "Stock\n\ntext\nlamp\ntext",
+        "Stock\nkind,text\n,lamp\nb,text\n" + "c,\n" * 10,
+        "Stock list,\nid,text\na,lamp\nb,text",
+        "Stock list,\ntext,price\nlamp,1\ntext,2",
+    ],
+)
+def test_a_plain_header_is_not_doubted(tmp_path, saved):
+    assert [d.text for d in read(tmp_path / "t.csv", saved).sound][:2] == ["lamp", "text"]
+
+
 def test_one_column_keeps_its_commas_and_a_long_field_is_whole(tmp_path):
     lines = ["one, two", "three, four", "five, " + "x" * 3_000_000]
     assert [d.text for d in read(tmp_path / "t.csv", "\n".join(["text", *lines])).sound] == lines
