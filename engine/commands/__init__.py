@@ -12,6 +12,7 @@ from contextlib import suppress
 
 
 def main() -> None:
+    _stand_in_for_closed_streams()
     # Imports make many objects and no garbage; collecting among them slows every command.
     gc.disable()
     # termdex makes no BLAS call that threads would help, and starting them takes time.
@@ -44,9 +45,18 @@ def main() -> None:
         gc.freeze()
 
 
+def _stand_in_for_closed_streams() -> None:
+    """In this order each takes its own descriptor, which a file of ours would otherwise get."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            null = os.open(os.devnull, os.O_RDWR)
+            os.set_inheritable(null, True)
+            setattr(sys, name, os.fdopen(null, mode, encoding="utf-8", errors="backslashreplace"))
+
+
 def _exit_without_unloading() -> None:
     """Freeing every module would take a twentieth of the time of a search."""
     with suppress(BrokenPipeError):
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()
+        sys.stdout.flush()
+        sys.stderr.flush()
     os._exit(0)

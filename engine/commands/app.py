@@ -6,6 +6,7 @@ from importlib import import_module
 
 import typer
 
+from engine.commands.helping import Command, Group
 from engine.commands.output import note
 from engine.errors import TermdexError
 
@@ -42,6 +43,7 @@ def build_app(only: str | None = None) -> typer.Typer:
     """typer inspects every command that it is given, so a run gives it just the one named."""
     app = typer.Typer(
         name="termdex",
+        cls=Group,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
@@ -52,7 +54,7 @@ def build_app(only: str | None = None) -> typer.Typer:
     ]
     for name, module, group in [each for each in listed if each[0] == only] or listed:
         source = import_module(f"engine.commands.{module}")
-        parser = getattr(source, "PARSERS", {}).get(name)
+        parser = getattr(source, "PARSERS", {}).get(name, Command)
         app.command(name, cls=parser, rich_help_panel=group)(getattr(source, name))
     return app
 

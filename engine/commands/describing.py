@@ -18,7 +18,9 @@ def keywords(
     id_or_path: Annotated[
         str | None, typer.Argument(metavar="ID_OR_PATH", help="A document's id, or any file.")
     ] = None,
-    text: Annotated[str | None, typer.Option(help="Describe this text instead.")] = None,
+    text: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="Describe this text instead.")
+    ] = None,
     k: K = 10,
     as_json: Json = False,
     as_csv: Csv = False,

@@ -40,7 +40,9 @@ def classify(
             help="Files or records to label; - reads JSON Lines. With no input, cross-validate.",
         ),
     ] = None,
-    text: Annotated[list[str] | None, typer.Option(help="Label this text.")] = None,
+    text: Annotated[
+        list[str] | None, typer.Option(metavar="WORDS", help="Label this text.")
+    ] = None,
     unlabelled: Annotated[
         bool, typer.Option("--unlabelled", help="Label the indexed documents that have no label.")
     ] = False,

@@ -6,10 +6,10 @@ from dataclasses import asdict
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from engine.commands import output
 from engine.commands.cards import print_results
+from engine.commands.helping import Command
 from engine.commands.options import (
     Csv,
     Db,
@@ -38,7 +38,7 @@ Semantic = Annotated[
 ]
 
 
-class QueryCommand(TyperCommand):
+class QueryCommand(Command):
     """Takes -word for an excluded word, where other commands see a row of short options."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -140,7 +140,9 @@ def similar(
     id_or_path: Annotated[
         str | None, typer.Argument(metavar="ID_OR_PATH", help="A document's id, or any file.")
     ] = None,
-    text: Annotated[str | None, typer.Option(help="Compare with this text instead.")] = None,
+    text: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="Compare with this text instead.")
+    ] = None,
     k: K = 10,
     min_score: MinScore = 0.0,
     where: Where = None,

@@ -24,7 +24,10 @@ def _option(text: str, **more: Any) -> Any:
 
 
 Language = Annotated[
-    str | None, _option("A Snowball language or its code. Default: english.", callback=_checked)
+    str | None,
+    _option(
+        "A Snowball language or its code. Default: english.", metavar="NAME", callback=_checked
+    ),
 ]
 NormalizeOption = Annotated[Normalize | None, _option("How words become terms. Default: stem.")]
 StopWords = Annotated[

@@ -1,12 +1,14 @@
 import csv
 import io
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from engine.commands.app import COMMANDS, run
 from tests.samples import write_json_lines
 
 ROOT = Path(__file__).parents[2]
@@ -108,6 +110,23 @@ def test_a_closed_pipe_ends_quietly(sqlite_place):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_a_closed_stream_is_as_the_null_device(termdex_process, tmp_path):
+    def without(descriptor, *arguments):
+        return termdex_process(*arguments, preexec_fn=lambda: os.close(descriptor))
+
+    (tmp_path / "a.txt").write_text("green tea")
+    assert without(2, "index", "a.txt", "--json").json["added"] == 1
+    assert without(1, "search", "tea").code == 0
+    assert "holds no records" in without(0, "index", "-").err
+
+
+def test_help_names_no_python_type(capsys):
+    for command in [[], *([name] for group in COMMANDS.values() for name in group)]:
+        with pytest.raises(SystemExit):
+            run([*command, "--help"])
+        assert not re.search(r"<(bool|str|int|float|list)\b", capsys.readouterr().out), command
 
 
 def test_commands_load_only_what_they_need(termdex_process, tmp_path):
