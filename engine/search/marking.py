@@ -4,29 +4,29 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate, compress, groupby, pairwise
+from itertools import compress, groupby, pairwise
 from operator import not_
-from typing import NamedTuple
+from string import punctuation
 
 from engine.analysis import Analyzer
 from engine.analysis.recent import Recent
 from engine.collection import Rules
 from engine.search.phrases import in_order
 
-_RUNS = re.compile(r"(\S+)")
 _ASCII_WORD = re.compile(r"[0-9A-Za-z]+")
+_JOINTS = (" ", "-", "'", "’")
+
+#: A word's start, stop and key.
+Token = tuple[int, int, str]
+_Lookup = Callable[[str], tuple[str, ...]]
 
 
 @lru_cache(maxsize=4)
-def _keys_of_runs(analyzer: Analyzer) -> Callable[[str], tuple[str, ...]]:
-    """Most of any snippet is words that others had before."""
-    return Recent(lambda run: tuple(analyzer.terms(analyzer.words(run)))).__getitem__
-
-
-class Token(NamedTuple):
-    start: int
-    stop: int
-    key: str
+def _lookups(analyzer: Analyzer) -> tuple[_Lookup, _Lookup]:
+    """The words and the keys in a run of text. Most of any snippet is runs that others had."""
+    words = Recent(lambda run: tuple(analyzer.words(run)))
+    keys = Recent(lambda run: tuple(analyzer.terms(analyzer.words(run))))
+    return words.__getitem__, keys.__getitem__
 
 
 class Marker:
@@ -42,6 +42,7 @@ class Marker:
         keys = rules.analyzer.terms(list(words))
         self.key_of = dict(zip(words, keys, strict=True))
         self.weights = dict(zip(keys, weights, strict=True))
+        self._lacks_keys = set(keys).isdisjoint
         paired = {
             part
             for word in words
@@ -51,33 +52,37 @@ class Marker:
         }
         minor = (self._analyzer.function_words | paired).intersection(words)
         self.minor = {self.key_of[word] for word in minor}
-        self._keys_of = _keys_of_runs(rules.analyzer)
-        self._tokens_of = lru_cache(maxsize=None)(self._tokens_in_run)
+        self._words_of, self._keys_of = _lookups(rules.analyzer)
+        self._tokens_of = Recent(self._tokens_in_run)
 
-    def matches(self, text: str) -> list[Token]:
-        pieces = _RUNS.split(text)
-        runs, starts = pieces[1::2], list(accumulate(map(len, pieces)))[:-1:2]
-        placed: Iterable[tuple[str, int]] = zip(runs, starts, strict=True)
+    def matches(self, text: str, offset: int = 0) -> list[Token]:
+        """In order, with the offset added."""
+        runs: Iterable[str] = text.split()
         if not self._by_ngrams:  # keys then match exactly, so most runs can be passed over in C
-            unwanted = map(self.weights.keys().isdisjoint, map(self._keys_of, runs))
-            placed = compress(placed, map(not_, unwanted))
-        return [
-            Token(at + start, at + stop, key)
-            for run, at in placed
-            for start, stop, key in self._tokens_of(run)
-        ]
+            runs = compress(runs, map(not_, map(self._lacks_keys, map(self._keys_of, runs))))
+        tokens, padded, after = [], f" {text} ", 0
+        for run in runs:
+            at = padded.find(run, after)
+            while not (padded[at - 1].isspace() and padded[after := at + len(run)].isspace()):
+                at = padded.find(run, at + 1)
+            at += offset - 1
+            for start, stop, key in self._tokens_of[run]:
+                tokens.append((at + start, at + stop, key))
+        return tokens
 
     def marks(self, text: str) -> list[tuple[int, int]]:
         """Ascending and apart."""
-        tokens = sorted(self.matches(text))
-        kept = {token for token in tokens if token.key not in self.minor}
-        for order in (tokens, tokens[::-1]):
-            for near, token in pairwise(order):
-                gap = text[min(near.stop, token.stop) : max(near.start, token.start)]
-                if near in kept and gap in (" ", "-", "'", "’"):
-                    kept.add(token)
+        tokens = self.matches(text)
+        kept = [key not in self.minor for _, _, key in tokens]
+        if any(kept) and not all(kept):
+            joints = [
+                at for at, (a, b) in enumerate(pairwise(tokens)) if text[a[1] : b[0]] in _JOINTS
+            ]
+            for at in joints + joints[::-1]:
+                kept[at] = kept[at + 1] = kept[at] or kept[at + 1]
+            tokens = list(compress(tokens, kept))
         marks: list[tuple[int, int]] = []
-        for start, stop, _ in sorted(kept) or tokens:
+        for start, stop, _ in tokens:
             if marks and start <= marks[-1][1]:
                 start, stop = marks[-1][0], max(stop, marks.pop()[1])
             marks.append((start, stop))
@@ -106,20 +111,19 @@ class Marker:
         keys = self._wanted(self._keys_of(run))
         if not any(keys):
             return []
-        if len(keys) == 1 and run.isalnum():
-            return [Token(0, len(run), keys[0])]
-        words = self._analyzer.words(run)
-        wanted = {word: key for word, key in zip(words, keys, strict=True) if key}
+        if len(keys) == 1 and (bare := run.strip(punctuation)).isalnum():
+            return [(at := run.find(bare), at + len(bare), keys[0])]
+        wanted = {word: key for word, key in zip(self._words_of(run), keys, strict=True) if key}
         pieces = [
-            (start, stop, "".join(self._analyzer.words(run[start:stop])[:1]))
+            (start, stop, "".join(self._words_of(run[start:stop])[:1]))
             for start, stop in self._pieces(run)
         ]
         spans = pieces + [(a[0], b[1], a[2] + b[2]) for a, b in pairwise(pieces) if a[1] == b[0]]
         for compound in wanted.keys() - {word for _, _, word in spans}:
             found = re.finditer(re.escape(compound), run, re.IGNORECASE)
             spans += [(*each.span(), compound) for each in found]
-        tokens = [Token(start, stop, wanted[word]) for start, stop, word in spans if word in wanted]
-        return tokens or [Token(0, len(run), next(iter(wanted.values())))]
+        tokens = {(start, stop, wanted[word]) for start, stop, word in spans if word in wanted}
+        return sorted(tokens) or [(0, len(run), next(iter(wanted.values())))]
 
     def _pieces(self, run: str) -> Iterator[tuple[int, int]]:
         """Each stretch of letters that the analyzer keeps together."""
@@ -133,7 +137,7 @@ class Marker:
             if category[0] == "M" or (category == "Cf" and character != "\u200b"):
                 owners.append(owners[-1] if owners else None)
             elif category[0] in "LN":
-                joins = len(self._analyzer.words(character * 2)) == 1
+                joins = len(self._words_of(character * 2)) == 1
                 owners.append(owners[-1] if joins and is_open else at)
                 is_open = joins
             else:

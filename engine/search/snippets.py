@@ -5,10 +5,9 @@ windows, and only those are analysed.
 """
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
-from itertools import islice, pairwise
+from itertools import islice
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -22,6 +21,9 @@ _PLACES_A_NEEDLE = 100
 _PROPOSED_WINDOWS = 4
 _BLOCK = 4096
 _PHRASE = " "  # no word has this key
+_TO_NEXT_WORD = re.compile(r"[^\W_]{0,20}+[\W_]{0,20}+")
+_SENTENCE_END = re.compile(r"[.!?]\s+|[。！？]|\n\s*\n")
+_SPACE = re.compile(r"\s+")
 
 
 class Snippet(NamedTuple):
@@ -34,8 +36,9 @@ class Snippets:
     def __init__(self, marker: Marker, runs_of_words: Iterable[Sequence[str]] = ()) -> None:
         """The runs are the query's words in order, which are best shown where they stand so."""
         self.marker = marker
+        # Whole numbers, so that equal windows tie whatever the order of adding.
         self._weights = {
-            key: weight / 10 if key in marker.minor else weight
+            key: round(weight * (10**5 if key in marker.minor else 10**6))
             for key, weight in marker.weights.items()
         }
         keys: dict[str, str] = {}
@@ -43,11 +46,9 @@ class Snippets:
             if key not in marker.minor or len(marker.minor) == len(marker.weights):
                 keys[self._beginning(word)] = key
         heaviest = nlargest(_MOST_NEEDLES, keys, key=lambda each: self._weights[keys[each]])
-        self._needles = [(re.escape(each), keys[each]) for each in heaviest]
-        self._needles += [
-            (r"[^\W_]{0,20}+[\W_]{0,20}+".join(re.escape(self._beginning(w)) for w in run), _PHRASE)
-            for run in islice((run for run in runs_of_words if 1 < len(run) < 20), 3)
-        ]
+        self._needles = [(each, keys[each]) for each in heaviest]
+        phrases = islice((run for run in runs_of_words if 1 < len(run) < 20), 3)
+        self._phrases = [list(map(self._beginning, words)) for words in phrases]
         self._weights[_PHRASE] = sum(self._weights.values())
 
     def of(self, text: str, title: str = "") -> Snippet:
@@ -70,66 +71,103 @@ class Snippets:
 
     def _best_start(self, text: str, title: str) -> int:
         if len(text) <= 2 * SNIPPET_CHARACTERS:
-            regions = [(0, len(text))]
+            tokens = self.marker.matches(text)
         else:
             proposed = self._windows(text, self._probable_matches(text), _PROPOSED_WINDOWS)
-            regions = [(max(at - _LEAD_CHARACTERS, 0), at + _SPAN) for at in proposed]
-        tokens = self._matches(text, regions)
+            tokens = [each for region in _around(proposed) for each in self._matches(text, *region)]
         if not tokens and len(text) > 2 * SNIPPET_CHARACTERS:
             # The words are spelled otherwise here, or only the title has them.
             stop = _BLOCK if self.marker.any_in(title) else len(text)
             blocks = ((at, at + _BLOCK + _LEAD_CHARACTERS) for at in range(0, stop, _BLOCK))
             holding = (block for block in blocks if self.marker.any_in(text[slice(*block)]))
-            tokens = next(filter(None, (self._matches(text, [block]) for block in holding)), [])
+            tokens = next(filter(None, (self._matches(text, *block) for block in holding)), [])
         return next(iter(self._windows(text, tokens, 1)), 0)
 
-    def _matches(self, text: str, regions: Iterable[tuple[int, int]]) -> list[Token]:
-        return sorted(
-            {
-                Token(first + start, first + stop, key)
-                for first, last in regions
-                for start, stop, key in self.marker.matches(text[first:last])
-                # A region's edge may have cut the word.
-                if start or not first or not _is_within_word(text, first)
-            }
-        )
+    def _matches(self, text: str, start: int, stop: int) -> list[Token]:
+        tokens = self.marker.matches(text[start:stop], start)
+        # The edge may have cut the first word.
+        if tokens and tokens[0][0] == start and _is_within_word(text, start):
+            return [token for token in tokens if token[0] > start]
+        return tokens
 
     def _probable_matches(self, text: str) -> list[Token]:
         lowered = text.replace("İ", "i").lower()  # the only letter that lower() makes longer
-        return sorted(
-            Token(*found.span(), key)
+        tokens = [
+            (at, at + len(needle), key)
             for needle, key in self._needles
-            for found in islice(_at_word_starts(needle, lowered), _PLACES_A_NEEDLE)
-        )
+            if needle in lowered
+            for at in islice(_word_starts(needle, lowered), _PLACES_A_NEEDLE)
+        ]
+        for beginnings in self._phrases:
+            if all(map(lowered.__contains__, beginnings)):
+                tokens += islice(_phrase_tokens(beginnings, lowered), _PLACES_A_NEEDLE)
+        return sorted(tokens)
 
     def _windows(self, text: str, tokens: list[Token], count: int) -> list[int]:
         """Where the best begin. Distinct words count most, then neighbours, then repeats."""
-        starts, weights = [token.start for token in tokens], self._weights
-        joined = [0.0] + [
-            weights[a.key] + weights[b.key]
-            if a.key != b.key and b.start >= a.stop and not text[a.stop : b.start][:40].strip()
-            else 0.0
-            for a, b in pairwise(tokens)
-        ]
-        scored = []
-        for first, start in enumerate(starts):
-            last = bisect_left(starts, start + _SPAN, first)
-            distinct = sum(map(weights.__getitem__, {token.key for token in tokens[first:last]}))
-            together = max(joined[first + 1 : last], default=0)
-            scored.append(
-                (-round(distinct * (1 + min(last - first, 5) / 100) + together / 2, 6), start)
-            )
+        weights, scored = self._weights, []
+        # The window slides from the end to the start. It holds the tokens from `first` to `last`.
+        last, distinct = len(tokens) - 1, 0
+        earliest = dict.fromkeys(weights, len(tokens))
+        joined = [0] * len(tokens)  # for each token, its weight and the next one's if they touch
+        after, after_key = -1, ""
+        for first in range(last, -1, -1):
+            start, stop, key = tokens[first]
+            if earliest[key] > last:
+                distinct += weights[key]
+            earliest[key] = first
+            while (leaving := tokens[last])[0] >= start + _SPAN:
+                if earliest[leaving[2]] == last:
+                    distinct -= weights[leaving[2]]
+                last -= 1
+            if stop <= after and key != after_key and not text[stop:after][:40].strip():
+                joined[first] = weights[key] + weights[after_key]
+            after, after_key = start, key
+            together = max(joined[first:last]) if last > first else 0
+            repeats = last - first + 1 if last - first < 5 else 5
+            scored.append((-distinct * (100 + repeats) - 50 * together, start))
         best: list[int] = []
         for _, start in sorted(scored):
-            if len(best) < count and all(abs(start - other) > _LEAD_CHARACTERS for other in best):
+            for other in best:
+                if abs(start - other) <= _LEAD_CHARACTERS:
+                    break
+            else:
                 best.append(start)
+                if len(best) == count:
+                    break
         return best
 
 
-def _at_word_starts(needle: str, text: str) -> Iterable[re.Match[str]]:
-    return (
-        found for found in re.finditer(needle, text) if not _is_within_word(text, found.start())
-    )
+def _around(starts: list[int]) -> list[tuple[int, int]]:
+    """The stretches that windows and their leads cover, ascending and apart."""
+    regions: list[tuple[int, int]] = []
+    for start in sorted(starts):
+        lead = max(start - _LEAD_CHARACTERS, 0)
+        if regions and lead <= regions[-1][1]:
+            lead = regions.pop()[0]
+        regions.append((lead, start + _SPAN))
+    return regions
+
+
+def _word_starts(needle: str, text: str) -> Iterator[int]:
+    """Not by a regular expression, which would take longer to compile than this to search."""
+    at = text.find(needle)
+    while at >= 0:
+        if text[at - 1] == " " or not _is_within_word(text, at):
+            yield at
+        at = text.find(needle, at + len(needle))
+
+
+def _phrase_tokens(beginnings: list[str], text: str) -> Iterator[Token]:
+    for start in _word_starts(beginnings[0], text):
+        stop = start + len(beginnings[0])
+        for beginning in beginnings[1:]:
+            gap = _TO_NEXT_WORD.match(text, stop)
+            if not (gap and text.startswith(beginning, gap.end())):
+                break
+            stop = gap.end() + len(beginning)
+        else:
+            yield start, stop, _PHRASE
 
 
 def _is_within_word(text: str, at: int) -> bool:
@@ -143,6 +181,6 @@ def _start_before(text: str, first: int) -> int:
     if not lead:
         return 0
     before = text[lead:first]
-    sentences = list(re.finditer(r"[.!?]\s+|[。！？]|\n\s*\n", before))
-    found = sentences[-1] if sentences else re.search(r"\s+", before)
+    sentences = list(_SENTENCE_END.finditer(before))
+    found = sentences[-1] if sentences else _SPACE.search(before)
     return lead + (found.end() if found else 0)

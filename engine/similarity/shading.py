@@ -87,7 +87,7 @@ def _weighted_words(
     }
     marker = Marker(rules, list(weights), weights.values())
     words: list[tuple[int, int, float]] = []
-    for start, stop, key in sorted(marker.matches(stretch), key=lambda at: (at.start, -at.stop)):
+    for start, stop, key in sorted(marker.matches(stretch), key=lambda at: (at[0], -at[1])):
         is_topical = not analyzer.function_words.issuperset(analyzer.words(stretch[start:stop]))
         if is_topical and (not words or start >= words[-1][1]):
             words.append((start, stop, marker.weights[key]))

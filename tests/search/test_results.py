@@ -30,6 +30,7 @@ MARKS = [
     ("set max_pool_size, C++ too", "pool c++", ["pool", "C++"]),
     ("the cost of the tea", '"of the tea"', ["of", "the", "tea"]),
     ("tea with milk", "tea -sugar", ["tea"]),
+    ("teapot steam\ttea\u00a0(tea), tea-tea", "tea", ["tea"] * 4),
 ]
 
 
