@@ -34,8 +34,9 @@ from engine.search.layout import (
 )
 from engine.search.ranking import LEAST_SCORE, MOST_COSINE, TIE_MARGIN, final_scores
 
-# Sorting by insertion is quadratic, so longer results are left to the caller.
-_MAX_SORTED = 256
+# A window reads a short run of each list, which the processor would not see coming.
+_POSTINGS_AHEAD = 256
+_LEAST_FLOAT = 1e-30
 
 _u, _f = np.uint64, np.float32
 
@@ -52,7 +53,7 @@ _step(final_scores)
 _intrinsic: Any = intrinsic
 _lowest_bit: Any = trailing_zeros
 
-# LLVM unrolls a loop over one group and leaves it scalar, so these two are written as vectors.
+# LLVM unrolls a loop over one group and leaves it scalar, so these are written as vectors.
 _FLOATS = ir.VectorType(ir.FloatType(), GROUP)
 
 
@@ -81,6 +82,32 @@ def _reaching(_: Any, sums: Any, group: Any, needed: Any) -> Any:
     return types.uint32(sums, types.int64, types.float32), generate
 
 
+@_intrinsic  # type: ignore[untyped-decorator]
+def _clear_unless(_: Any, sums: Any, group: Any, kept: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        target = _group_address(context, builder, sums, *values[:2])
+        mask = _spread(builder, builder.sext(values[2], ir.IntType(32)))
+        target = builder.bitcast(target, mask.type.as_pointer())
+        builder.store(builder.and_(builder.load(target, align=4), mask), target, align=4)
+
+    return types.void(sums, types.int64, types.boolean), generate
+
+
+@_intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(_: Any, array: Any, at: Any) -> Any:
+    """Begin to fetch an element from memory. It may lie beyond the array."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), ir.IntType(8).as_pointer())
+        options = [ir.IntType(32)(each) for each in (0, 3, 1)]  # to read, soon, as data
+        kind = ir.FunctionType(ir.VoidType(), [each.type for each in (address, *options)])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        builder.call(function, [address, *options])
+
+    return types.void(array, types.int64), generate
+
+
 def _group_address(context: Any, builder: Any, kind: Any, array: Any, group: Any) -> Any:
     data = context.make_array(kind)(context, builder, array).data
     address = builder.gep(data, [builder.mul(group, group.type(GROUP))])
@@ -89,7 +116,9 @@ def _group_address(context: Any, builder: Any, kind: Any, array: Any, group: Any
 
 
 def _spread(builder: Any, value: Any) -> Any:
-    one = builder.insert_element(_FLOATS(ir.Undefined), value, ir.IntType(32)(0))
+    one = builder.insert_element(
+        ir.VectorType(value.type, GROUP)(ir.Undefined), value, ir.IntType(32)(0)
+    )
     return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), GROUP)(None))
 
 
@@ -113,17 +142,18 @@ class _Race(NamedTuple):
 @kernel
 def top_k(
     box: Any, packed_terms: bytes, like: int, depth: int, min_score: float
-) -> tuple[list[int], Ints, list[float], list[int]]:
-    """For each query, every slot whose exact score is within TIE_MARGIN of the top `depth`.
+) -> tuple[list[int], Ints, list[float], list[tuple[int, int, int]]]:
+    """The best slots for each query, by falling score.
 
     The terms are int32 ids, which may repeat, and each query ends in END_OF_QUERY. If `like` is a
     slot, its terms are the query's too, and it is left out.
 
-    Returns the queries' offsets, slots and scores, and which queries are unsettled. The others have
-    exactly their hits, in order. Scores are final ones, unless the scope gives the weights.
+    Returns the offsets of each query's scores, the slots, the final scores, and the ties. A tie is
+    its first score's place, how many scores it has, and how many slots: more, where `depth` cuts
+    it. If the scope gives the weights, scores are not rounded, and go on to TIE_MARGIN below.
     """
     documents, postings, scope, phrase, query, tally = box.content
-    offsets, slots, scores, unsettled = [0], [0][:0], [0.0][:0], [0][:0]
+    offsets, slots, scores, ties = [0], [0][:0], [0.0][:0], [(0, 0, 0)][:0]
     size = 0
     if like >= 0:
         for entry in range(documents.offsets[like], documents.offsets[like + 1]):
@@ -135,25 +165,35 @@ def top_k(
             continue
         _weigh(documents, scope, query, size)
         shape = _look_up(postings, query, size, depth, like)
-        race = _Race(_f(max(min_score - TIE_MARGIN, 1e-30) * shape.shrink), 0)
+        race = _Race(_f(max(min_score - TIE_MARGIN, _LEAST_FLOAT) * shape.shrink), 0)
         tally.heap[:depth] = 0
         if len(scope.listed):
             race = _nominate_listed(documents, postings, scope, phrase, query, tally, shape, race)
         elif shape.lists + shape.columns:
             race = _nominate(documents, postings, scope, phrase, query, tally, shape, race)
-        survivors = _rescore(documents, postings, query, tally, size, race)
-        found = _keep_best(tally.nominees, tally.scores, survivors, depth)
-        if found > depth or not _is_settled(tally.scores, found, min_score):
-            unsettled.append(len(offsets) - 1)
+        found = _rescore(documents, postings, query, tally, size, race)
+        _sort(tally.nominees, tally.scores, found)
+        if len(scope.weights):
+            found = kept = _within(tally.scores, found, depth, _LEAST_FLOAT, TIE_MARGIN)
+        else:
+            for at in range(found):
+                tally.scores[at] = final_scores(tally.scores[at], MOST_COSINE)
+            found = _within(tally.scores, found, depth, max(min_score, LEAST_SCORE), 0.0)
+            kept = min(found, depth)
+        start = 0
         for at in range(found):
             slots.append(tally.nominees[at])
-            score = tally.scores[at]
-            scores.append(score if len(scope.weights) else final_scores(score, MOST_COSINE))
-        offsets.append(len(slots))
+            if at + 1 == found or tally.scores[at + 1] != tally.scores[at]:
+                if start < at:
+                    ties.append((len(scores) + start, min(at + 1, kept) - start, at + 1 - start))
+                start = at + 1
+        for at in range(kept):
+            scores.append(tally.scores[at])
+        offsets.append(len(scores))
         for at in range(size):
             query.places[query.terms[at]] = 0
         size = 0
-    return offsets, np.array(slots), scores, unsettled
+    return offsets, np.array(slots), scores, ties
 
 
 @_step
@@ -206,6 +246,8 @@ def _look_up(postings: Postings, query: Query, size: int, depth: int, excluded: 
             query.cursors[lists] = postings.lists[term, START]
             query.stops[lists] = postings.lists[term, START] + postings.lists[term, SIZE]
             query.list_weights[lists] = weight
+            _prefetch(postings.list_slots, query.cursors[lists])
+            _prefetch(postings.list_impacts, query.cursors[lists])
             lists += 1
     error = 1 + 1e-6 + size * 1.2e-7  # of summing in float32
     return _Shape(lists, columns, depth, excluded, _f(1 / (error * error)), _f(slip))
@@ -236,31 +278,26 @@ def _nominate(
             while passing:
                 place = group * GROUP + int(_lowest_bit(passing))
                 passing &= passing - np.uint32(1)
-                slot, total = first + place, sums[_u(place)]
-                if total * postings.most[_u(slot)] >= race.threshold and _is_wanted(
-                    documents.numbers, phrase, shape, slot
-                ):
-                    race = _admit(postings, tally, shape, race, slot, total)
-        for place in range(groups * GROUP):
-            sums[_u(place)] = 0
+                race = _consider(
+                    documents.numbers, postings, phrase, tally, shape, race, first + place, place
+                )
+            _clear_unless(sums, group, False)
     return race
 
 
 @_step
 def _add_lists(postings: Postings, query: Query, tally: Tally, shape: _Shape, first: int) -> None:
-    """Into the sums of the window that begins at `first`, with the best sum of each group."""
-    sums, best = tally.sums, tally.best
-    for group in range(WINDOW // GROUP):
-        best[_u(group)] = 0
+    """Into the sums of the window that begins at `first`, whose groups it marks."""
     for at in range(shape.lists):
         cursor, stop, weight = _u(query.cursors[at]), _u(query.stops[at]), query.list_weights[at]
         while cursor < stop:
             place = _u(postings.list_slots[cursor]) - _u(first)
             if place >= _u(WINDOW):
                 break
-            total = sums[place] + weight * _f(postings.list_impacts[cursor])
-            sums[place] = total
-            best[place // _u(GROUP)] = max(best[place // _u(GROUP)], total)
+            tally.sums[place] += weight * _f(postings.list_impacts[cursor])
+            tally.marks[place // _u(GROUP)] = 1
+            _prefetch(postings.list_slots, cursor + _u(_POSTINGS_AHEAD))
+            _prefetch(postings.list_impacts, cursor + _u(_POSTINGS_AHEAD))
             cursor += _u(1)
         query.cursors[at] = cursor
 
@@ -272,44 +309,50 @@ def _prune(
 ) -> int:  # fmt: skip
     """Block-max MaxScore: add each column only to the groups that the remaining ones could lift.
 
-    Returns how many groups are hopeful to the end. Their sums are complete.
+    Returns how many groups are hopeful to the end. Their sums are complete, and all others 0.
     """
-    hopeful, needed, unread, base = tally.hopeful, tally.needed, tally.unread, first // GROUP
+    hopeful, needed, marks, base = tally.hopeful, tally.needed, tally.marks, first // GROUP
     for group in range(groups):
         needed[_u(group)] = race.threshold / postings.group_most[_u(base + group)]
-        unread[_u(group)] = 0
     for at in range(columns):
         maxima = postings.column_maxima[query.columns[at]]
         weight = query.column_weights[at] / shape.shrink  # outweighs the error of subtracting
         for group in range(groups):
-            unread[_u(group)] += weight * _f(maxima[_u(base + group)])
-    # `best` becomes flags. In the first window it lacks the columns, which the sums have already.
+            needed[_u(group)] -= weight * _f(maxima[_u(base + group)])
     for group in range(groups):
-        reaches = tally.best[_u(group)] >= needed[_u(group)] - unread[_u(group)]
-        tally.best[_u(group)] = reaches | (first == 0)
+        marks[_u(group)] += _f((needed[_u(group)] <= 0) | (first == 0))
     count = 0
     for block in range(WINDOW // GROUP // GROUP):
-        bits = _reaching(tally.best, block, _f(1))
+        bits = _reaching(marks, block, _f(1))
+        _clear_unless(marks, block, False)
         while bits:
-            group = block * GROUP + int(_lowest_bit(bits))
+            count = _sift(scope, tally, base, block * GROUP + int(_lowest_bit(bits)), count)
             bits &= bits - np.uint32(1)
-            hopeful[_u(count)] = group
-            count += _passing(scope, tally, base, group) != 0
     for at in range(columns):
         column, weight = postings.columns[query.columns[at]], query.column_weights[at]
         maxima, before, count = postings.column_maxima[query.columns[at]], count, 0
+        following = postings.columns[query.columns[min(at + 1, columns - 1)]]
         for group in hopeful[:before]:
+            _prefetch(following, (base + group) * GROUP)
             _add_group(tally.sums, group, column, base + group, weight)
-            unread[_u(group)] -= weight * _f(maxima[_u(base + group)])
-            hopeful[_u(count)] = group
-            count += _passing(scope, tally, base, group) != 0
+            needed[_u(group)] += weight * _f(maxima[_u(base + group)])
+            count = _sift(scope, tally, base, group, count)
     return count
+
+
+@_step
+def _sift(scope: Scope, tally: Tally, base: int, group: int, count: int) -> int:
+    """List a group after the `count` hopeful ones, or else clear it. Returns the new count."""
+    is_hopeful = _passing(scope, tally, base, group) != 0
+    _clear_unless(tally.sums, group, is_hopeful)
+    tally.hopeful[_u(count)] = group
+    return count + is_hopeful
 
 
 @_step
 def _passing(scope: Scope, tally: Tally, base: int, group: int) -> Any:
     """A bit for each allowed slot of a group that may still reach the threshold."""
-    bits = _reaching(tally.sums, group, tally.needed[_u(group)] - tally.unread[_u(group)])
+    bits = _reaching(tally.sums, group, tally.needed[_u(group)])
     return bits & scope.allowed[_u(base + group)] if len(scope.allowed) else bits
 
 
@@ -362,13 +405,9 @@ def _nominate_listed(
             column, weight = postings.columns[query.columns[at]], query.column_weights[at]
             for place, slot in enumerate(slots):
                 sums[_u(place)] += weight * _f(column[slot])
-        for place in range(len(slots)):
-            slot, total = slots[place], sums[_u(place)]
+        for place, slot in enumerate(slots):
+            race = _consider(documents.numbers, postings, phrase, tally, shape, race, slot, place)
             sums[_u(place)] = 0
-            if total * postings.most[_u(slot)] >= race.threshold and _is_wanted(
-                documents.numbers, phrase, shape, slot
-            ):
-                race = _admit(postings, tally, shape, race, slot, total)
     return race
 
 
@@ -389,18 +428,18 @@ def _seek(ordered: Any, start: int, stop: int, wanted: int) -> int:
 
 
 @_step
-def _is_wanted(numbers: Any, phrase: Phrase, shape: _Shape, slot: int) -> bool:
-    return slot != shape.excluded and (not len(phrase.endings) or _holds(phrase, numbers[slot]))
-
-
-@_step
-def _admit(
-    postings: Postings, tally: Tally, shape: _Shape, race: _Race, slot: int, total: Any
-) -> _Race:
-    """Nominate a slot, and raise the threshold to the depth-th best lower bound so far."""
-    heap, depth = tally.heap, _u(shape.depth)
-    tally.nominees[_u(race.nominated)] = slot
-    tally.bounds[_u(race.nominated)] = total * postings.most[_u(slot)]
+def _consider(
+    numbers: Any, postings: Postings, phrase: Phrase, tally: Tally, shape: _Shape, race: _Race,
+    slot: int, place: int,
+) -> _Race:  # fmt: skip
+    """Nominate a slot if its sum, at `place`, may rank. The threshold follows the lower bounds."""
+    heap, depth, total = tally.heap, _u(shape.depth), tally.sums[_u(place)]
+    bound = total * postings.most[_u(slot)]
+    if bound < race.threshold or slot == shape.excluded:
+        return race
+    if len(phrase.endings) and not _holds(phrase, numbers[slot]):
+        return race
+    tally.nominees[_u(race.nominated)], tally.bounds[_u(race.nominated)] = slot, bound
     worst = (total * shape.shrink - shape.slip) * postings.least[_u(slot)]
     if worst > heap[0]:
         parent, child = _u(0), _u(1)
@@ -425,6 +464,10 @@ def _rescore(
         slots[survivors] = postings.members[slots[at]] if len(postings.members) else slots[at]
         survivors += tally.bounds[at] >= race.threshold
     for at in range(survivors):
+        _prefetch(documents.norms, slots[at])
+        _prefetch(documents.terms, documents.offsets[slots[at]])
+        _prefetch(documents.counts, documents.offsets[slots[at]])
+    for at in range(survivors):
         slot, row = slots[at], at % SEARCHED_ROWS
         saturation = postings.saturations[slot] if len(postings.saturations) else 0.0
         if size > SEARCHED_TERMS:
@@ -438,19 +481,29 @@ def _rescore(
 
 
 @_step
-def _keep_best(slots: Any, scores: Any, count: int, depth: int) -> int:
-    """Sort them, unless they are many, and return how many are within reach of the top."""
-    found = 0
-    for at in range(count):
-        slot, score, rank = slots[at], scores[at], found
-        while 0 < rank < _MAX_SORTED and scores[_u(rank - 1)] < score:
-            slots[_u(rank)], scores[_u(rank)] = slots[_u(rank - 1)], scores[_u(rank - 1)]
-            rank -= 1
-        slots[rank], scores[rank] = slot, score
-        found += score > 0
-    while depth < found <= _MAX_SORTED and scores[found - 1] < scores[depth - 1] - TIE_MARGIN:
-        found -= 1
-    return found
+def _sort(slots: Any, scores: Any, count: int) -> None:
+    """By falling score. Shell's sort with Knuth's gaps: for a dozen, just insertion."""
+    gap = 1
+    while 16 * gap < count:
+        gap = 3 * gap + 1
+    while gap:
+        for at in range(gap, count):
+            slot, score, rank = slots[at], scores[at], at
+            while rank >= gap and scores[_u(rank - gap)] < score:
+                slots[_u(rank)], scores[_u(rank)] = slots[_u(rank - gap)], scores[_u(rank - gap)]
+                rank -= gap
+            slots[rank], scores[rank] = slot, score
+        gap //= 3
+
+
+@_step
+def _within(scores: Any, count: int, depth: int, least: float, margin: float) -> int:
+    """How many of these falling scores reach `least`, and come within `margin` of the depth-th."""
+    if count > depth:
+        least = max(least, scores[depth - 1] - margin)
+    while count and scores[count - 1] < least:
+        count -= 1
+    return count
 
 
 @_step
@@ -512,17 +565,6 @@ def _norm(documents: Documents, slot: int) -> Any:
             square += (tf * _idf(documents, documents.terms[_u(entry)])) ** 2
         documents.norms[slot] = np.sqrt(square)
     return documents.norms[slot]
-
-
-@_step
-def _is_settled(scores: Any, found: int, min_score: float) -> bool:
-    """Whether rounding can neither make two of the scores tie, nor take one below the least."""
-    last = max(min_score, LEAST_SCORE)
-    for at in range(found - 1, -1, -1):
-        if scores[at] - last <= TIE_MARGIN:
-            return False
-        last = scores[at]
-    return found <= _MAX_SORTED
 
 
 @kernel

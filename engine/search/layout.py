@@ -115,10 +115,9 @@ class Tally(NamedTuple):
     """Room for the documents' side."""
 
     sums: Any  # by slot of a window; all 0 between windows
-    best: Any  # by group of a window: its best sum,
-    needed: Any  # the sum that reaches the threshold,
-    unread: Any  # and the most that the columns not yet added can give
-    hopeful: Any  # the groups in which that is enough
+    marks: Any  # by group of a window: 1 or more if it has to be looked at; all 0 between windows
+    needed: Any  # the sum from which the columns not yet added could reach the threshold
+    hopeful: Any  # the groups that have such a sum
     lanes: Any
     entries: Any  # by document and term, for binary searches
     spans: Any
@@ -131,9 +130,8 @@ class Tally(NamedTuple):
     def with_room(cls, slots: int) -> "Tally":
         return cls(
             sums=aligned_zeros(WINDOW, np.float32),
-            best=np.empty(WINDOW // GROUP, np.float32),
+            marks=np.zeros(WINDOW // GROUP, np.float32),
             needed=np.empty(WINDOW // GROUP, np.float32),
-            unread=np.empty(WINDOW // GROUP, np.float32),
             hopeful=np.empty(WINDOW // GROUP, np.int64),
             lanes=aligned_zeros(LANES, np.float32),
             entries=np.empty((SEARCHED_ROWS, SEARCHED_TERMS), np.int64),

@@ -11,6 +11,7 @@ from engine.counts import CountRows, Floats, Ints, Mask
 from engine.errors import DocumentNotFoundError
 from engine.results import Hit
 from engine.search.ranking import (
+    LEAST_SCORE,
     TIE_MARGIN,
     Candidates,
     Cut,
@@ -18,7 +19,6 @@ from engine.search.ranking import (
     Vector,
     final_scores,
     hits_of,
-    settled,
 )
 from engine.search.selection import Selection, Selections
 from engine.storage import documents, postings, segments, terms
@@ -126,8 +126,10 @@ class PlainRanker:
         allowed = None if excluded is None else Selection(self.numbers != excluded)
         vector = Vector("cosine", query, idf, weights)
         _, ids, scores = self.top(vector, allowed, cut.min_score)(cut.depth)
-        hits = hits_of(ids, final_scores(scores, vector.most).tolist())
-        return settled(hits, cut.min_score)[cut.offset : cut.depth]
+        hits = sorted(hits_of(ids, final_scores(scores, vector.most).tolist()))
+        hits.sort(key=lambda hit: -hit.score)
+        least = max(cut.min_score, LEAST_SCORE)
+        return [hit for hit in hits[cut.offset : cut.depth] if hit.score >= least]
 
     def _sums(self, term_ids: Ints, weights: Floats, tf: Callable[[CountRows], Floats]) -> Floats:
         """By slot, the sum of each term's weight times its tf. The term ids ascend."""

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 from numbers import Integral, Real
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
@@ -31,7 +30,6 @@ MOST_COSINE = 1.0
 _SCALE = 10.0**SCORE_DECIMALS
 # The built-in types come first, because the abstract ones are slow to test.
 _WHOLE, _REAL = (int, Integral), (float, Real)
-_id, _score = itemgetter(0), itemgetter(1)
 
 
 class NeedsTransaction(Exception):
@@ -134,12 +132,3 @@ def final_scores(scores: Any, most: float) -> Any:
 def hits_of(ids: Iterable[str], scores: Iterable[float]) -> list[Hit]:
     # Three times as quick as Hit(...), which on a small collection costs more than the search.
     return list(map(tuple.__new__, repeat(Hit), zip(ids, scores, strict=True)))
-
-
-def settled(hits: list[Hit], min_score: float) -> list[Hit]:
-    """Candidates with final scores, as a ranking."""
-    hits.sort(key=_id)
-    hits.sort(key=_score, reverse=True)
-    while hits and (hits[-1][1] < min_score or hits[-1][1] < LEAST_SCORE):
-        hits.pop()
-    return hits

@@ -17,7 +17,7 @@ from engine.search.impacts import DENSE_FROM
 from engine.search.kernels import top_k
 from engine.search.layout import UNKNOWN, Box, Phrase, Query, Scope, Tally, boxed
 from engine.search.loading import Checkpoint
-from engine.search.ranking import TIE_MARGIN, Candidates, Cut, Top, Vector, hits_of, settled
+from engine.search.ranking import Candidates, Cut, Top, Vector, hits_of
 from engine.search.resident import Resident
 from engine.search.selection import Phrased, Selection
 from engine.search.term_ids import END, TermIds
@@ -129,15 +129,11 @@ class TunedRanker:
         def to_depth(depth: int) -> Candidates:
             desk = self._idle_desk()
             box = boxed(resident.documents(1), impacts.postings, scope, phrase, *desk.room)
-            _, slots, found, _ = top_k(
+            _, slots, scores, _ = top_k(
                 box, terms, _NO_SLOT, min(depth, resident.slots + 1), min_score
             )
             self._desks.append(desk)
-            scores = np.array(found)
-            if len(slots) > 2 * depth:
-                kept = scores >= np.partition(scores, -depth)[-depth] - TIE_MARGIN
-                slots, scores = slots[kept], scores[kept]
-            return Candidates(slots, resident.ids[slots].tolist(), scores)
+            return Candidates(slots, resident.ids[slots].tolist(), np.array(scores))
 
         return to_depth
 
@@ -167,12 +163,13 @@ class TunedRanker:
             )
             desk.counts = len(documents.tf)
         depth = min(cut.depth, resident.slots + 1)
-        offsets, slots, scores, unsettled = top_k(desk.box, terms, like, depth, cut.min_score)
+        offsets, slots, scores, ties = top_k(desk.box, terms, like, depth, cut.min_score)
         self._desks.append(desk)
-        hits = hits_of(resident.ids[slots].tolist(), scores)
+        ids = resident.ids[slots].tolist()
+        for start, kept, size in ties:
+            ids[start : start + size] = sorted(ids[start : start + size])[:kept]
+        hits = hits_of(ids, scores)
         rankings = [hits] if len(offsets) == 2 else [hits[a:b] for a, b in pairwise(offsets)]
-        for query in unsettled:
-            rankings[query] = settled(rankings[query], cut.min_score)[:depth]
         return [hits[cut.offset :] for hits in rankings] if cut.offset else rankings
 
 
