@@ -343,7 +343,7 @@ def _prune(
 @_step
 def _sift(scope: Scope, tally: Tally, base: int, group: int, count: int) -> int:
     """List a group after the `count` hopeful ones, or else clear it. Returns the new count."""
-    is_hopeful = _passing(scope, tally, base, group) != 0
+    is_hopeful: bool = _passing(scope, tally, base, group) != 0
     _clear_unless(tally.sums, group, is_hopeful)
     tally.hopeful[_u(count)] = group
     return count + is_hopeful

@@ -1,19 +1,20 @@
 """The collection's own words, for prefixes, typos and suggestions."""
 
 import re
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 
-from engine.counts import Ints
+from engine.counts import Ints, offsets_of, ranges
 from engine.storage import codec, wording
 from engine.storage.transaction import Transaction
 
 # Sorting a block's words costs about as much as this many scans of them.
-_SCANS_BEFORE_SORTING = 30
+_SCANS_BEFORE_SORTING = 6
+# Words are sorted by this many bytes, as one number.
+_HEAD = 8
 
 
 def allowed_typos(word: str) -> int:
@@ -40,9 +41,7 @@ class _Block:
     def starting_with(self, prefix: str) -> dict[str, int]:
         self._scans += 1
         if self._scans > _SCANS_BEFORE_SORTING:
-            words, changes = self._sorted
-            run = slice(bisect_left(words, prefix), bisect_left(words, prefix + "\U0010ffff"))
-            return dict(zip(words[run], changes[run].tolist(), strict=True))
+            return self._looked_up(prefix)
         matched, position, counted_to = {}, 0, 0
         for found in re.finditer(f" {re.escape(prefix)}[^ ]*", self._text):
             position += self._text.count(" ", counted_to, found.start())
@@ -73,11 +72,26 @@ class _Block:
         return _outlines(self._text)
 
     @cached_property
-    def _sorted(self) -> tuple[list[str], Ints]:
-        """Splitting afresh puts neighbours side by side in memory."""
-        words = self._text[1:].split(" ")
-        order = sorted(range(len(words)), key=words.__getitem__)
-        return " ".join(map(words.__getitem__, order)).split(" "), self._changes[order]
+    def _sorted(self) -> tuple[Ints, bytes, Ints, Ints]:
+        """The heads, the text, its offsets and the changes. A short word's head runs on past it."""
+        data = np.frombuffer(self._text.encode() + bytes(_HEAD), np.uint8)
+        starts = (data == ord(" ")).nonzero()[0]
+        heads = np.ndarray(len(data) - _HEAD, ">u8", data, 1, (1,))[starts].astype(np.uint64)
+        order = heads.argsort()
+        offsets = offsets_of(np.diff(starts, append=len(data) - _HEAD)[order])
+        text = data[ranges(starts[order], offsets)].tobytes()
+        return heads[order], text, offsets, self._changes[order]
+
+    def _looked_up(self, prefix: str) -> dict[str, int]:
+        heads, text, offsets, changes = self._sorted
+        head = prefix.encode()[:_HEAD]
+        least, most = (int.from_bytes(head.ljust(_HEAD, fill)) for fill in (b"\0", b"\xff"))
+        first, last = heads.searchsorted(np.array([least, most + 1], np.uint64)).tolist()
+        words = text[offsets[first] : offsets[last]].decode().split(" ")[1:]
+        found = zip(words, changes[first:last].tolist(), strict=True)
+        if len(head) < _HEAD:
+            return dict(found)
+        return {word: change for word, change in found if word.startswith(prefix)}
 
 
 class Lexicon:
@@ -95,9 +109,11 @@ class Lexicon:
         counts: dict[str, int] = {}
         for block in self._blocks.values():
             changes = block.starting_with(prefix)
-            counts |= changes | {
-                word: counts[word] + changes[word] for word in changes.keys() & counts.keys()
-            }
+            for word in changes.keys() & counts.keys():
+                changes[word] += counts[word]
+            counts |= changes
+        if min(counts.values(), default=1) > 0:
+            return counts
         return {word: count for word, count in counts.items() if count > 0}
 
     def near(self, word: str) -> dict[str, int]:

@@ -97,7 +97,9 @@ class Plan:
         """All count as much as the commonest: else a rare misspelling would outrank the word."""
         self.variants += variants
         terms, sizes = self.view.rules.analyzer.terms_of_each(list(variants))
-        each = np.repeat(list(variants.values()), sizes).tolist() if terms else []
+        each = list(variants.values())
+        if sizes.count(1) < len(sizes):
+            each = np.repeat(each, sizes).tolist()
         shares = dict(zip(terms[::-1], each[::-1], strict=True))  # a term's first is its largest
         known = self.view.ranker.known(list(shares))
         idf = np.abs(self.idf(known.frequencies))
