@@ -105,4 +105,6 @@ def _lines(view: View, numbers: list[int]) -> Iterator[tuple[int, str]]:
         else:
             yield number, line
     if unread:
-        yield from transcripts.transcribe(wording.texts(view.transaction, unread))
+        for number, line in transcripts.transcribe(wording.texts(view.transaction, unread)):
+            view.ranker.note_verified(len(line))
+            yield number, line

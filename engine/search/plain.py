@@ -89,6 +89,9 @@ class PlainRanker:
     def word_order(self, transaction: Transaction | None) -> None:
         return None
 
+    def note_verified(self, words: int) -> None:
+        pass
+
     def top(self, vector: Vector, allowed: Selection | None, min_score: float) -> Top:
         is_cosine = vector.scoring == "cosine"
         sums = self._sums(

@@ -121,6 +121,9 @@ class Ranker(TextRanker, Protocol):
     def word_order(self, transaction: Transaction | None) -> "WordOrder | None":
         """Call it once for each query with phrases. None means that texts have to be verified."""
 
+    def note_verified(self, words: int) -> None:
+        """So many words of stored text had to be read for want of word order."""
+
     def top(self, vector: Vector, allowed: Selection | None, min_score: float) -> Top: ...
 
 

@@ -110,6 +110,9 @@ class TunedRanker:
     def word_order(self, transaction: Transaction | None) -> WordOrder | None:
         return self._word_order.at(self.state, self.rules, transaction)
 
+    def note_verified(self, words: int) -> None:
+        self._word_order.note_verified(words)
+
     def top(self, vector: Vector, allowed: Selection | None, min_score: float) -> Top:
         resident, phrase = self._resident, _NO_PHRASE
         if isinstance(allowed, Phrased):

@@ -20,8 +20,10 @@ from engine.storage import wording
 from engine.storage.state import State
 from engine.storage.transaction import Transaction
 
-# Asked for this many phrases, an Index will be asked for more: read every text once.
-WORD_ORDER_AFTER_PHRASES = 8
+# Every text is read once verifying phrases has cost this share of what that would.
+LOAD_SHARE = 1 / 4
+# Costs, in words that a load reads: of beginning one, of a phrase, and of a word that is verified.
+_A_LOAD, _A_PHRASE, _A_WORD = 50_000, 1500, 2
 # Of the memory limit, what the words may take, at 4 bytes each.
 _SHARE = 1 / 4
 # Titles and texts are read about this many characters at a time.
@@ -86,12 +88,12 @@ class WordOrder:
 
 
 class KeptWordOrder:
-    """Loads word order once enough phrases are asked for, and keeps it current in one epoch."""
+    """Loads word order once that repays, and keeps it current in one epoch."""
 
     def __init__(self, store: Store, memory_limit: int) -> None:
         self._store, self._most_words = store, int(memory_limit * _SHARE) // 4
         self._lock = threading.Lock()
-        self._phrases = 0
+        self._spent = 0
         self._loading: Loading[WordOrder] | None = None
         self._order: WordOrder | None = None
 
@@ -104,9 +106,10 @@ class KeptWordOrder:
             return None
         if transaction is None:
             raise NeedsTransaction
-        self._phrases += 1
+        self._spent += _A_PHRASE
+        is_due = self._spent >= LOAD_SHARE * (_A_LOAD + state.tokens)
         with self._lock:
-            if not self._order and not self._loading and self._phrases >= WORD_ORDER_AFTER_PHRASES:
+            if not self._order and not self._loading and is_due:
                 self._loading = Loading(
                     self._store, WordOrder, Collection(transaction, state, rules)
                 )
@@ -114,6 +117,9 @@ class KeptWordOrder:
             loading.wait()
         with self._lock:
             return self._caught_up(transaction, state)
+
+    def note_verified(self, words: int) -> None:
+        self._spent += _A_WORD * words
 
     def close(self) -> None:
         if self._loading:

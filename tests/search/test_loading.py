@@ -38,7 +38,7 @@ def loads():
 @pytest.fixture
 def index(place, monkeypatch):
     monkeypatch.setattr(searcher, "WARM_AFTER_QUERIES", 1)
-    monkeypatch.setattr(word_order, "WORD_ORDER_AFTER_PHRASES", 1)
+    monkeypatch.setattr(word_order, "LOAD_SHARE", 0)
     monkeypatch.setattr(loading, "PATIENCE_SECONDS", 0.001)
     index = place.open()
     fillers = {f"f{number}": f"filler {number}" for number in range(200)}
@@ -61,6 +61,16 @@ def test_writes_are_seen_during_and_after_a_load(index, monkeypatch, loaded):
         thread.join()
     index.warm()
     assert ids(index.search('"green tea"')) == ["c"]
+
+
+@pytest.mark.parametrize(("phrase", "loaded"), [('"green tea"', False), ('"long text"', True)])
+def test_word_order_is_loaded_once_verifying_has_cost_enough(sqlite_place, phrase, loaded):
+    index = sqlite_place.open()
+    index.add(documents(a="green tea", b="long text " * 50_000))
+    index.warm()
+    assert {len(index.search(phrase)) for _ in range(10)} == {1}
+    kept = index._searcher._tuned._word_order
+    assert bool(kept._loading or kept._order) == loaded
 
 
 def test_a_failed_load_is_reported_to_a_caller(index, place):

@@ -37,8 +37,8 @@ CASES = [
 @pytest.fixture(params=["verified", "word order"])
 def either_way(request, monkeypatch):
     """Phrases are verified in the text at first, and later found in the order kept in memory."""
-    after = 0 if request.param == "word order" else math.inf
-    monkeypatch.setattr(word_order, "WORD_ORDER_AFTER_PHRASES", after)
+    share = 0 if request.param == "word order" else math.inf
+    monkeypatch.setattr(word_order, "LOAD_SHARE", share)
 
 
 def test_known_traps(either_way, open_index):
@@ -192,3 +192,12 @@ def test_prefixes_stay_right_once_spellings_are_sorted(sqlite_place):
     index.add(documents(a="tea", b="teak", c="team", d="teb", e="te"))
     index.remove(["c"])
     assert {tuple(ids(index.search("tea*"))) for _ in range(40)} == {("a", "b")}
+
+
+def test_completions_are_the_same_once_spellings_are_sorted(sqlite_place):
+    words = ["a", "inter", "internat", "international", "internationally", "internatx", "привет",
+             "привод", "при", "zzzzzzzzz"]  # fmt: skip
+    index = sqlite_place.open()
+    index.add(documents(a=" ".join(reversed(words))))
+    for prefix in [word[:size] for word in [*words, "b"] for size in range(1, len(word) + 1)] * 2:
+        assert index.complete(prefix) == sorted(each for each in words if each.startswith(prefix))
