@@ -11,6 +11,20 @@ _u = np.uint64
 
 
 @kernel
+def squared_norms(slots: Any, offsets: Any, terms: Any, counts: Any, tf: Any, idf: Any) -> Any:
+    """With idf and without. Gathering long documents for numpy would cost ten times as much."""
+    squares = np.empty((2, len(slots)))
+    for at, slot in enumerate(slots):
+        square = tf_square = 0.0
+        for entry in range(offsets[slot], offsets[slot + 1]):
+            weight = tf[_u(counts[_u(entry)])]
+            square += (weight * idf[_u(terms[_u(entry)])]) ** 2
+            tf_square += weight**2
+        squares[0, at], squares[1, at] = square, tf_square
+    return squares
+
+
+@kernel
 def append_postings(
     first_slot: int, offsets: Any, terms: Any, impacts: Any,
     lists: Any, list_slots: Any, list_impacts: Any, used: int, columns: Any, column_maxima: Any,

@@ -66,10 +66,11 @@ class Impacts:
         self.slots = first_slot + len(rows)
         return self._used >= 0
 
-    def bound(self, slots: Ints, most: Floats, least: Floats) -> None:
+    def bound(self, slots: Ints | slice, most: Floats, least: Floats) -> None:
         """Set what turns each document's sum of impacts into its highest and lowest score."""
         self.most[slots], self.least[slots] = most, least
-        np.maximum.at(self.group_most, slots // GROUP, self.most[slots])
+        groups = slice(None) if isinstance(slots, slice) else slots // GROUP
+        self.group_most[groups] = self.most.reshape(-1, GROUP)[groups].max(axis=1)
 
     def narrowed(self, members: Ints, postings: int) -> "Impacts":
         """A copy to search, with only these slots, which have no more than so many postings."""
@@ -155,7 +156,7 @@ class Bm25Impacts(Impacts):
         average = _average_length(state)
         self.saturations = bm25_saturations(self._lengths[: len(live)], average)
         ratio, scales = average / self._reference, live / MAX_IMPACT
-        self.bound(np.arange(len(live)), scales * max(ratio, 1), scales * min(ratio, 1))
+        self.bound(slice(len(live)), scales * max(ratio, 1), scales * min(ratio, 1))
         self._version = state.version
         return True
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.collection import Collection
 from engine.counts import CountRows, Floats, Ints, locate, row_slices
+from engine.search.impact_kernels import squared_norms
 from engine.search.impacts import Bm25Impacts, Impacts, with_room
 from engine.search.layout import GROUP, MAX_IMPACT, Documents
 from engine.search.loading import Checkpoint
@@ -65,7 +66,7 @@ class Resident:
         self.impacts = Impacts(self.frequencies, self.slots, room)
         self._bm25: Bm25Impacts | None = None
         self._index_from(0)
-        self._bound(np.arange(self.slots))
+        self._bound(slice(self.slots))
         self.norms = np.sqrt(self._squares)
         self._checkpoint = lambda: None
 
@@ -92,7 +93,7 @@ class Resident:
         slack = weighting.slack(state.documents, self._reference_documents)
         if slack > self._slack:
             self._slack = slack
-            self._bound(np.arange(self.slots))
+            self._bound(slice(self.slots))
         else:
             self._bound(np.concatenate([removed, moved, np.arange(first, self.slots)]))
         self.norms = np.zeros(len(self.norms))
@@ -208,7 +209,7 @@ class Resident:
             slots = slice(first_slot + first, first_slot + last)
             rows = self._rows(slots.start, slots.stop)
             self._checkpoint()
-            self._measure(slots, rows)
+            self._measure(np.arange(slots.start, slots.stop))
             # No less than the norm without idf, so that no impact overflows.
             scales = np.sqrt(np.maximum(self._squares[slots], self._tf_squares[slots])) / MAX_IMPACT
             self._scales[slots] = scales
@@ -228,16 +229,16 @@ class Resident:
         )
         holders = map(self.impacts.holders, reset.tolist())
         slots = np.unique(np.concatenate([np.empty(0, np.int64), *holders]))
-        self._measure(slots, self.counted.take(slots))
+        self._measure(slots)
         return slots
 
-    def _measure(self, slots: Ints | slice, rows: CountRows) -> None:
-        idf = self._reference_idf.take(rows.keys)
-        self._squares[slots], self._tf_squares[slots] = self.rules.weighting.squared_norms(
-            rows, idf
+    def _measure(self, slots: Ints) -> None:
+        counted = self.counted
+        self._squares[slots], self._tf_squares[slots] = squared_norms(
+            slots, counted.offsets, counted.keys, counted.counts, self.tf, self._reference_idf
         )
 
-    def _bound(self, slots: Ints) -> None:
+    def _bound(self, slots: Ints | slice) -> None:
         least, most = norm_bounds(self._squares[slots], self._tf_squares[slots], self._slack)
         scales = self._scales[slots] * self.live[slots]
         self.impacts.bound(slots, scales / least, scales / most)
