@@ -17,7 +17,7 @@ from engine.storage import sources
 from engine.storage.sources import StoredSource
 
 #: Raise this when a reader comes to give other text, and every file is read once more.
-READERS_VERSION = 2
+READERS_VERSION = 3
 _SPELLED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
 
 #: Is told the bytes that have been read and the bytes in all, which is 0 if unknown.

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import IO, cast
+from typing import IO, AnyStr, cast
 
 from engine.errors import InputError
 from engine.sources import encodings, limits
@@ -55,11 +55,20 @@ class Source:
         self.file.seek(0)
         text = io.TextIOWrapper(self.file, encoding, self._errors)
         try:
-            while block := text.read(_BLOCK):
-                yield block + _rest_of_line(text)
+            yield from _blocks(text, "\n")
         finally:
             if not self.file.closed:
                 text.detach()
+
+    def utf8_line_blocks(self) -> Iterator[bytes]:
+        """The same for a parser that takes UTF-8, and checks it. Most files are so already."""
+        if (self._encoding, self._errors) != ("utf-8", "strict"):
+            return (block.encode(errors="replace") for block in self.line_blocks())
+        self.file.seek(0)
+        blocks = _blocks(self.file, b"\n")
+        return (
+            b.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in b else b for b in blocks
+        )
 
     def archive(self) -> zipfile.ZipFile:
         archive = zipfile.ZipFile(self.file)
@@ -114,13 +123,18 @@ def open_bytes(name: str, data: bytes) -> Iterator[Source]:
     yield Source.of(name, data, ReadOptions())
 
 
-def _rest_of_line(text: IO[str]) -> str:
-    rest = text.readline(_LONG_LINE)
-    if len(rest) < _LONG_LINE or rest.endswith("\n"):
+def _blocks(file: IO[AnyStr], newline: AnyStr) -> Iterator[AnyStr]:
+    while block := file.read(_BLOCK):
+        yield block + _rest_of_line(file, newline)
+
+
+def _rest_of_line(file: IO[AnyStr], newline: AnyStr) -> AnyStr:
+    rest = file.readline(_LONG_LINE)
+    if len(rest) < _LONG_LINE or rest.endswith(newline):
         return rest
-    position, length = text.tell(), len(rest)
-    while (piece := text.readline(_BLOCK)) and not piece.endswith("\n"):
+    position, length = file.tell(), len(rest)
+    while (piece := file.readline(_BLOCK)) and not piece.endswith(newline):
         length += len(piece)
         limits.require_small(length, "a line of it")
-    text.seek(position)
-    return rest + text.readline()
+    file.seek(position)
+    return rest + file.readline()

@@ -214,6 +214,8 @@ def test_json_in_every_wrapping(tmp_path):
         "wrapped.json": json.dumps({"count": 2, "data": {"items": listed}}),
         "list.jsonl": json.dumps(listed, indent=2),
         "lines.json": lines,
+        "old Mac.jsonl": lines.replace("\r\n", "\r"),
+        "wide.jsonl": lines.encode("utf-16"),
         "lines.JSONL.gz": gzip.compress(lines.encode("utf-8-sig")),
     }.items():
         assert read(tmp_path / name, content).sound == EXPECTED, name
@@ -221,6 +223,13 @@ def test_json_in_every_wrapping(tmp_path):
     path = tmp_path / "lines.jsonl"
     assert "a guess" in read(path, lines.encode("cp1252")).notes[0]
     assert read(path, encoding="cp1252").sound == EXPECTED
+
+
+def test_a_stray_byte_past_the_sample_is_reported(tmp_path, monkeypatch):
+    monkeypatch.setattr(encodings, "SAMPLE_BYTES", 10)
+    path = tmp_path / "t.jsonl"
+    assert "--encoding" in read(path, b'{"text": "one"}\n{"text": "caf\xe9"}\n').failures[0][1]
+    assert read(path, encoding="utf-8").sound[1].text == "caf\ufffd"
 
 
 def test_json_without_a_list_of_records_is_one_document(tmp_path):

@@ -67,13 +67,13 @@ def read_notebook(source: Source) -> Document:
 
 def _lines(source: Source) -> Iterator[Records]:
     first = 1
-    for block in source.line_blocks():
-        lines = range(first, first + block.count("\n") + (block[-1] != "\n"))
-        yield _all_sound(block, lines) or _line_by_line(block.split("\n"), first)
+    for block in source.utf8_line_blocks():
+        lines = range(first, first + block.count(b"\n") + (block[-1:] != b"\n"))
+        yield _all_sound(block, lines) or _line_by_line(block.decode().split("\n"), first)
         first = lines.stop
 
 
-def _all_sound(block: str, lines: range) -> Records | None:
+def _all_sound(block: bytes, lines: range) -> Records | None:
     """The usual block, with no Python code run for a line."""
     try:
         values = _STRICT_DECODER.decode_lines(block)
