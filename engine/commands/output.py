@@ -2,13 +2,14 @@
 
 import codecs
 import csv
-import io
 import json
 import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain, islice
+from types import SimpleNamespace
 from typing import Any
 
 import typer
@@ -17,7 +18,10 @@ import typer
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # A spreadsheet would run a cell that starts so, unless it is only a negative number.
 _FORMULA = re.compile(r"\s*(?:[=+@]|-(?![0-9]+(?:[.,][0-9]+)?\Z))")
-_SIGN_AFTER_BREAK = re.compile(r"\n *[-=+@]")
+# writerow returns what `write` does.
+_csv_line = csv.writer(SimpleNamespace(write=str)).writerow
+#: In a table of pairs each id and title comes many times, and is made ready once.
+CELLS_KEPT = 1 << 17
 
 
 def printable(text: str) -> str:
@@ -74,11 +78,10 @@ def print_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     is_ascii, lines = True, chain([header], rows)
     with tempfile.SpooledTemporaryFile(1 << 26) as spool:
         while batch := list(islice(lines, 1000)):
-            sheet = io.StringIO()
-            columns = map(_inert_column, zip(*batch, strict=True))
-            csv.writer(sheet).writerows(zip(*columns, strict=True))
-            is_ascii &= sheet.getvalue().isascii()
-            spool.write(sheet.getvalue().encode(errors="backslashreplace"))
+            columns = map(_csv_column, zip(*batch, strict=True))
+            sheet = "\r\n".join([*map(",".join, zip(*columns, strict=True)), ""])
+            is_ascii &= sheet.isascii()
+            spool.write(sheet.encode(errors="backslashreplace"))
         spool.seek(0)
         # Without the mark, Excel reads anything beyond ASCII in a legacy encoding.
         sys.stdout.buffer.write(b"" if is_ascii else codecs.BOM_UTF8)
@@ -86,8 +89,11 @@ def print_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     sys.stdout.buffer.flush()
 
 
-def flat(cell: Any) -> Any:
-    return json.dumps(cell, ensure_ascii=False) if isinstance(cell, list | dict) else cell
+def flat(cells: Sequence[Any]) -> Sequence[Any]:
+    """With lists and objects as JSON."""
+    if {list, dict}.isdisjoint(map(type, cells)):
+        return cells
+    return [json.dumps(c, ensure_ascii=False) if isinstance(c, list | dict) else c for c in cells]
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], numeric: int = 0) -> None:
@@ -116,20 +122,19 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], numeric: i
     Console(markup=False, emoji=False, highlight=False).print(table)
 
 
-def _inert_column(cells: Sequence[Any]) -> Iterable[Any]:
-    """Most columns need no change, which is quicker to see in all of their cells at once."""
+def _csv_column(cells: Sequence[Any]) -> Iterable[str]:
     kinds = set(map(type, cells))
-    if kinds <= {int, float, type(None)}:
-        return cells
-    if kinds == {str}:
-        lines = "\n".join(["", *cells])
-        if not _SIGN_AFTER_BREAK.search(lines) and lines.replace("\n", "").isprintable():
-            return cells
-    return map(_inert, cells)
+    if kinds <= {str, type(None)}:
+        return map(_recent_csv_cell, cells)
+    return map(str, cells) if kinds <= {int, float} else map(_csv_cell, flat(cells))
 
 
-def _inert(cell: Any) -> Any:
-    if not isinstance(cell := flat(cell), str):
-        return cell
-    cell = printable(cell)
-    return f"'{cell}" if _FORMULA.match(cell) else cell
+def _csv_cell(cell: Any) -> str:
+    if isinstance(cell, str):
+        cell = printable(cell)
+        cell = f"'{cell}" if _FORMULA.match(cell) else cell
+    # Alone in its line, an empty cell would get quotes.
+    return str(_csv_line((cell, None))).removesuffix(",\r\n")
+
+
+_recent_csv_cell = lru_cache(CELLS_KEPT)(_csv_cell)
