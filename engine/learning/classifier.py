@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
-from itertools import chain, islice, pairwise
+from functools import cached_property
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,6 @@ FOLDS = 5
 DECIDING_WORDS = 5
 _FEWEST_TO_CALIBRATE = 20
 _LABELLED_AT_ONCE = 5000
-_CHUNKS_REMEMBERED = 100_000
 
 
 class Classifier:
@@ -34,7 +33,6 @@ class Classifier:
         self._examples, self._model = examples, model
         self._label_by_key = {key_of(label): label for label in examples.labels}
         self._priors = np.bincount(examples.classes) / len(examples.classes)
-        self._stems_and_words = lru_cache(_CHUNKS_REMEMBERED)(self._spell_chunk)
 
     @property
     def labels(self) -> list[Label]:
@@ -104,21 +102,18 @@ class Classifier:
             )
 
     def _as_words(self, terms: list[str], text: str) -> list[str]:
-        """Stems as the text spells them. Only a chunk that may begin like a stem is analysed."""
-        analyzer = self._examples.vectors.rules.analyzer
-        if self._examples.vectors.rules.settings.char_ngrams:
+        """Stems as the text first spells them. Only a word that may begin so is stemmed."""
+        rules = self._examples.vectors.rules
+        if rules.settings.char_ngrams:
             return terms
-        starts = tuple({stem[:2].encode() for term in terms for stem in term.split()})
-        chunks = text.encode().translate(analyzer.byte_table).split()
-        likely = [each for each in chunks if each.startswith(starts) or not each.isalnum()]
-        words = chain.from_iterable(map(self._stems_and_words, reversed(likely)))
-        spelling = dict(words)
+        starts = tuple({stem[:2] for term in terms for stem in term.split()})
+        spelling = {
+            stem: word
+            for word in reversed(rules.analyzer.words(text))
+            if word.startswith(starts) or not word.isascii()
+            for stem in rules.analyzer.word_terms(word)
+        }
         return [" ".join(spelling.get(stem, stem) for stem in term.split()) for term in terms]
-
-    def _spell_chunk(self, chunk: bytes) -> list[tuple[str, str]]:
-        analyzer = self._examples.vectors.rules.analyzer
-        words = analyzer.words(chunk.decode())
-        return [(stem, word) for word in reversed(words) for stem in analyzer.word_terms(word)]
 
     def _judged(self, outcomes: Sequence[tuple[Label, Label]]) -> Classification:
         if not outcomes:
