@@ -143,7 +143,9 @@ def _is_overruled(header: Cells, options: ReadOptions) -> bool:
 
 
 def _is_caption(cells: Cells, table: list[Cells]) -> bool:
-    """It fills less than half of a row, or half and is unlike the first column."""
+    """It is a comment, or fills less than half of a row, or half and is unlike its column."""
+    if cells[0].startswith("# "):
+        return True
     filled, width = sum(map(bool, cells)), max(map(extent, table))
     if 2 * filled != width:
         return 2 * filled < width

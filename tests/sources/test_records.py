@@ -141,6 +141,7 @@ def test_a_doubtful_header_loses_no_row_and_a_chosen_field_settles_it(tmp_path, 
     "saved",
     [
         "Stock\n\ntext\nlamp\ntext",
+        "# Exported in May\ntext\nlamp\ntext",
         "Stock\nkind,text\n,lamp\nb,text\n" + "c,\n" * 10,
         "Stock list,\nid,text\na,lamp\nb,text",
         "Stock list,\ntext,price\nlamp,1\ntext,2",
