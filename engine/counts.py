@@ -14,6 +14,7 @@ Mask = NDArray[np.bool_]
 
 # Long arrays are worked on in slices of this many entries, which keeps temporaries small.
 SLICE_ENTRIES = 1 << 19
+_LEAST_KEY_BITS = 19
 
 # Freeing one large block makes glibc reuse blocks up to that size, rather than have the system map
 # and zero fresh pages for each temporary array. The block is never touched, so it costs nothing.
@@ -31,14 +32,23 @@ class CountRows:
     @classmethod
     def tally(cls, keys: Ints, sizes: Ints) -> "CountRows":
         """Count the repeats in each row of `keys`, whose rows have these sizes. Keys fit int32."""
-        rows = np.arange(len(sizes) + 1, dtype=np.int64) << 32
-        cells = np.repeat(rows[:-1], sizes)
-        cells |= keys
-        cells.sort()
-        bounds = run_bounds(cells)
-        cells = cells.take(bounds[:-1])
-        counts = (bounds[1:] - bounds[:-1]).astype(np.int32)
-        return cls(cells.searchsorted(rows), cells.astype(np.int32), counts)
+        # A cell is a key below the low bits of its row's number: 32 bits sort twice as fast as 64.
+        bits, offsets = (
+            max(int(keys.max(initial=0)).bit_length(), _LEAST_KEY_BITS),
+            offsets_of(sizes),
+        )
+        cells = np.repeat(np.arange(len(sizes), dtype=np.uint32) << bits, sizes)
+        cells |= keys.astype(np.int32, copy=False).view(np.uint32)
+        for start, stop in pairwise([*offsets[:: 1 << 32 - bits].tolist(), len(cells)]):
+            cells[start:stop].sort()
+        is_first = np.empty(len(cells) + 1, np.bool_)
+        np.not_equal(cells[1:], cells[:-1], out=is_first[1:-1])
+        is_first[offsets] = True
+        firsts = is_first.nonzero()[0]
+        cells = cells.take(firsts[:-1])
+        cells &= (1 << bits) - 1
+        counts = np.subtract(firsts[1:], firsts[:-1], dtype=np.int32, casting="unsafe")
+        return cls(firsts.searchsorted(offsets), cells.view(np.int32), counts)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

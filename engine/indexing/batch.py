@@ -11,11 +11,11 @@ from engine.documents import (
     Document,
     encode_metadata,
     encode_sections,
-    indexed_content,
     storable,
 )
 from engine.errors import InputError
 from engine.indexing.numbering import Lines
+from engine.storage.columns import Columns, Joined
 from engine.storage.documents import StoredDocument
 
 BATCH_CHARACTERS = 2_000_000
@@ -40,11 +40,41 @@ class Batch:
     #: The line of each in its source, for messages; 0 where there is none.
     lines: list[int]
 
-    @cached_property
+    @property
     def contents(self) -> Lines:
-        """What is analysed."""
-        titles, texts = self.titles, self.texts
-        return Lines.encoding(map(indexed_content, titles, texts) if any(titles) else texts)
+        """What is analysed: each title and text as one line."""
+        data, offsets = self._encoded
+        return Lines(data, offsets[:: self._lines_a_document])
+
+    def columns(self) -> Columns:
+        data, offsets = self._encoded
+        starts, stops, step = offsets[:-1], offsets[1:] - 1, self._lines_a_document
+        return {
+            "id": self._joined_ids,
+            "source": self.sources,
+            "title": Joined(data, starts[::2], stops[::2], self.titles)
+            if step > 1
+            else self.titles,
+            "metadata": self.metadata,
+            "sections": self.sections,
+            "text": Joined(data, starts[step - 1 :: step], stops[step - 1 :: step], self.texts),
+        }
+
+    @cached_property
+    def _lines_a_document(self) -> int:
+        return 2 if any(self.titles) else 1
+
+    @cached_property
+    def _encoded(self) -> Lines:
+        if self._lines_a_document == 1:
+            return Lines.encoding(self.texts)
+        lines = self.texts * 2
+        lines[::2], lines[1::2] = [title or "" for title in self.titles], self.texts
+        return Lines.encoding(lines)
+
+    @cached_property
+    def _joined_ids(self) -> Joined:
+        return Joined.of(self.ids)
 
     @classmethod
     def of(cls, documents: list[Document]) -> "Batch":
@@ -59,7 +89,7 @@ class Batch:
         try:
             batch = cls._unchecked(documents)
             return batch if batch._is_plainly_storable() else None
-        except (AttributeError, TypeError, UnicodeEncodeError, InputError):
+        except (AttributeError, TypeError, ValueError, InputError):
             return None
 
     @classmethod
@@ -99,13 +129,11 @@ class Batch:
 
         Joining and encoding raise for anything but well-formed strings.
         """
-        distinct, contents = set(self.ids), self.contents.data
+        id_sizes, contents = self._joined_ids.stops - self._joined_ids.starts, self._encoded.data
         return (
-            len(distinct) == len(self.ids)
-            and "" not in distinct
-            and max(map(len, self.ids), default=0) <= MAX_ID_BYTES // 4
+            len(set(self.ids)) == len(self.ids)
+            and bool(((id_sizes > 0) & (id_sizes <= MAX_ID_BYTES)).all())
             and len(contents) <= MAX_TEXT_CHARACTERS
-            and b"\0" not in "".join(self.ids).encode()
             and b"\0" not in contents
         )
 

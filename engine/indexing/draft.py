@@ -1,13 +1,12 @@
 """A segment in the making: documents go in, and frequencies, patches and postings come out."""
 
-from dataclasses import replace
 from functools import partial
 from itertools import compress
 
 import numpy as np
 
 from engine.collection import Collection
-from engine.counts import CountRows, Floats, Ints, run_bounds, sum_by_key
+from engine.counts import CountRows, Floats, Ints, sum_by_key
 from engine.indexing import segments
 from engine.indexing.backlog import Backlog
 from engine.indexing.batch import Batch
@@ -16,10 +15,9 @@ from engine.indexing.numbering import Lines
 from engine.indexing.tokens import Tokens
 from engine.indexing.vocabulary import Vocabulary
 from engine.storage import codec, documents, postings, spellings, terms
-from engine.storage.documents import CountedDocuments, StoredDocument
+from engine.storage.documents import StoredDocument
 from engine.storage.segments import NO_CORRECTIONS, Corrections, spans
 from engine.storage.terms import Terms
-from engine.storage.transaction import Columns
 
 
 class Draft:
@@ -30,9 +28,9 @@ class Draft:
         self._transaction, self._state = collection.transaction, collection.state
         self._backlog = backlog
         self._start = self._state.next_document
-        self._added: list[CountedDocuments] = []
+        self._added = Inversion(room=segments.MAX_SEGMENT_SIZE)
         self._removed = [NO_CORRECTIONS.removed]
-        self._frequency_changes: list[tuple[Ints, Ints]] = []
+        self._lost_frequencies: list[tuple[Ints, Ints]] = []
         self._size = 0
         self.vocabulary = vocabulary
 
@@ -47,21 +45,11 @@ class Draft:
         self._backlog.release()
         rows = CountRows.tally(*term_ids)
         self._state.next_term = self.vocabulary.next_term
-        numbers = np.arange(len(batch)) + self._state.next_document
-        self._state.next_document += len(batch)
-        columns: Columns = {
-            "number": numbers.tolist(),
-            "id": batch.ids,
-            "source": batch.sources,
-            "counts": codec.pack_rows(rows),
-            "title": batch.titles,
-            "metadata": batch.metadata,
-            "sections": batch.sections,
-            "text": batch.texts,
-        }
+        numbers = range(self._state.next_document, self._state.next_document + len(batch))
+        self._state.next_document = numbers.stop
+        columns = {"number": numbers, "counts": codec.pack_rows(rows), **batch.columns()}
+        self._backlog.hold(self._added.add, np.arange(numbers.start, numbers.stop), rows)
         self._backlog.hold(documents.insert, self._transaction, columns)
-        narrow = rows.counts.astype(np.min_scalar_type(rows.counts.max(initial=0)))
-        self._added.append(CountedDocuments(numbers, (), replace(rows, counts=narrow)))
         self._count(rows, tokens, +1)
 
     def remove(self, stored: list[StoredDocument]) -> None:
@@ -70,6 +58,8 @@ class Draft:
         # Frequencies follow the stored counts, which hold even if the stemmer has since changed.
         rows = codec.unpack_rows([document.counts for document in stored], self._state.next_term)
         self._removed.append(np.array(numbers))
+        term_ids, lost = np.unique(rows.keys, return_counts=True)
+        self._lost_frequencies.append((term_ids, -lost))
         tokens = self.vocabulary.tokenize(Lines.encoding(each.content for each in stored))
         self._count(rows, tokens, -1)
 
@@ -80,34 +70,23 @@ class Draft:
         if not self._start:
             self._state.begin_epoch()  # the first documents: their norms are computed exactly
         segment = self._state.next_segment
-        self._backlog.run(
-            spellings.insert, self._transaction, segment, *self.vocabulary.spellings()
-        )
+        self._backlog.release()
+        spelled = self.vocabulary.spellings()
+        self._backlog.wait()
+        self._backlog.run(spellings.insert, self._transaction, segment, *spelled)
         all_terms = self._state.terms + self.vocabulary.next_term - self.vocabulary.first_new_term
         idf, patched, patches = self._update_frequencies()
         # It is of no more use if any of its term ids has no row.
         spent = last or self._state.terms < all_terms or self.vocabulary.is_full
         kept = None if spent else self.vocabulary.renewed()
-        del self.vocabulary  # the inversion needs its memory
         corrections = Corrections(np.sort(np.concatenate(self._removed)), patched, patches)
         segments.append_segment(
-            self._collection,
-            self._start,
-            self._added,
-            Inversion(self._added),
-            idf,
-            corrections,
-            self._backlog,
+            self._collection, self._start, self._added, idf, corrections, self._backlog
         )
         return kept
 
     def _count(self, rows: CountRows, tokens: Tokens, sign: int) -> None:
         self.vocabulary.count_spellings(tokens, sign)
-        term_ids = np.sort(rows.keys)
-        bounds = run_bounds(term_ids)
-        self._frequency_changes.append(
-            (term_ids[bounds[:-1]], sign * np.diff(bounds).astype(np.int32))
-        )
         self._size += len(rows.keys) + len(rows)
         self._state.documents += sign * len(rows)
         self._state.postings += sign * len(rows.keys)
@@ -116,9 +95,9 @@ class Draft:
 
     def _update_frequencies(self) -> tuple[Floats, Ints, Floats]:
         """Returns the touched terms' reference idf, and the patches that its changes call for."""
-        ids, sums = sum_by_key(*map(np.concatenate, zip(*self._frequency_changes, strict=True)))
+        changes = zip(self._added.frequencies, *self._lost_frequencies, strict=True)
+        ids, sums = sum_by_key(*map(np.concatenate, changes))
         differences = sums.astype(np.int64)
-        self._frequency_changes.clear()
         known = int(ids.searchsorted(self.vocabulary.first_new_term))
         references = differences.copy()  # a new term starts at its reference
         patched, patches = NO_CORRECTIONS.patched, NO_CORRECTIONS.patches

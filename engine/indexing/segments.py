@@ -1,6 +1,6 @@
 """Writing segments: new ones, merged ones, and all of them again when an epoch ends."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from engine.storage.documents import CountedDocuments
 from engine.storage.segments import NO_CORRECTIONS, Corrections, Norms, Span
 from engine.storage.state import State
 
-# Documents plus postings. A segment is built in memory, at about 20 bytes a posting.
+# Documents plus postings. A segment is built in memory, at about 10 bytes a posting.
 MAX_SEGMENT_SIZE = 16_000_000
 # Fewer segments than this are never merged: each merge has a fixed cost.
 MERGE_COUNT = 8
@@ -42,7 +42,6 @@ def reference_idf(collection: Collection, term_ids: Ints, references: Ints) -> F
 def append_segment(
     collection: Collection,
     start: int,
-    parts: Sequence[CountedDocuments],
     inversion: Inversion,
     idf: Floats,
     corrections: Corrections,
@@ -50,17 +49,17 @@ def append_segment(
 ) -> None:
     """Write the last segment, which holds all documents from the number `start` on."""
     state = collection.state
-    size = 1 + _size(parts) + len(corrections.removed) + len(corrections.patched)
+    size = 1 + inversion.size + len(corrections.removed) + len(corrections.patched)
     span = Span(state.next_segment, start, state.next_document, size)
     state.next_segment += 1
-    _write_postings(collection, span.id, inversion, backlog)
-    norms, lengths = measure(collection, parts, idf)
+    norms, lengths = measure(collection, inversion.parts(), idf)
     backlog.run(segments.insert, collection.transaction, span, norms, lengths, corrections)
+    _write_postings(collection, span.id, inversion, backlog)
     backlog.wait()
 
 
 def measure(
-    collection: Collection, parts: Sequence[CountedDocuments], idf: Floats
+    collection: Collection, parts: Iterable[CountedDocuments], idf: Floats
 ) -> tuple[Norms, Ints]:
     """The documents' norms and lengths."""
     norms = []
@@ -90,14 +89,13 @@ def merge_latest(collection: Collection) -> None:
     removed = np.sort(removed[removed < first.start])
     carried = (patched < first.start) & ~locate(removed, patched)[1]
     corrections = Corrections(removed, *sum_by_key(patched[carried], patches[carried]))
-    parts = list(documents.counts_in_range(transaction, state, first.start, state.next_document))
-    inversion = Inversion(parts)
-    references = terms.with_ids(transaction, inversion.terms).references
-    idf = reference_idf(collection, inversion.terms, references)
+    inversion = _inverted(collection, first.start, state.next_document)
+    term_ids, _ = inversion.frequencies
+    idf = reference_idf(collection, term_ids, terms.with_ids(transaction, term_ids).references)
     segments.remove(transaction, first.id, spans[-1].id)
     postings.remove(transaction, first.id, spans[-1].id)
     spellings.merge(transaction, first.id, into=state.next_segment)
-    append_segment(collection, first.start, parts, inversion, idf, corrections, Backlog())
+    append_segment(collection, first.start, inversion, idf, corrections, Backlog())
 
 
 def begin_epoch(collection: Collection, *, compact: bool = False) -> None:
@@ -113,24 +111,26 @@ def begin_epoch(collection: Collection, *, compact: bool = False) -> None:
     spans, rewritten = segments.spans(transaction), compact
     for group in _fullest_groups(spans) if compact else ([span] for span in spans):
         first, last = group[0], group[-1]
-        parts = list(documents.counts_in_range(transaction, state, first.start, last.stop))
-        size = 1 + _size(parts)
+        inversion = _inverted(collection, first.start, last.stop)
+        norms, lengths = measure(collection, inversion.parts(), idf)
+        size, kept_share = 1 + inversion.size, 1 if compact else 1 - _MAX_WASTE
         segments.remove(transaction, first.id, last.id)
-        if len(group) > 1 or not parts or size < first.size * (1 if compact else 1 - _MAX_WASTE):
+        if len(group) > 1 or not inversion.size or size < first.size * kept_share:
             postings.remove(transaction, first.id, last.id)
-            _write_postings(collection, first.id, Inversion(parts), Backlog())
+            _write_postings(collection, first.id, inversion, Backlog())
             rewritten = True
         else:
             size = first.size
-        if parts:
+        if inversion.size:
             span = Span(first.id, first.start, last.stop, size)
-            segments.insert(transaction, span, *measure(collection, parts, idf), NO_CORRECTIONS)
+            segments.insert(transaction, span, norms, lengths, NO_CORRECTIONS)
     if rewritten:
         spellings.merge(transaction, 0, into=0)
 
 
-def _size(parts: Sequence[CountedDocuments]) -> int:
-    return sum(len(part.numbers) + len(part.rows.keys) for part in parts)
+def _inverted(collection: Collection, start: int, stop: int) -> Inversion:
+    parts = documents.counts_in_range(collection.transaction, collection.state, start, stop)
+    return Inversion(parts, MAX_SEGMENT_SIZE)
 
 
 def _fullest_groups(spans: list[Span]) -> Iterator[list[Span]]:

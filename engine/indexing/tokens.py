@@ -40,6 +40,20 @@ class Expansion:
         self._offsets.extend(offsets[1:] + len(self._values.values))
         self._values.extend(values)
 
+    def extend_with(self, tokens: Tokens) -> None:
+        self.extend(tokens.numbers, offsets_of(tokens.sizes))
+
+    def __len__(self) -> int:
+        return len(self._only.values)
+
+    def of(self, numbers: Ints) -> Tokens:
+        return self.apply(Tokens(numbers, np.ones(len(numbers), np.int64)))
+
+    def spread(self, amounts: Ints) -> Ints:
+        """Given how often each number occurs, how often each value does."""
+        each = np.repeat(amounts, np.diff(self._offsets.values))
+        return np.bincount(self._values.values, each).astype(np.int64)
+
     def apply(self, tokens: Tokens) -> Tokens:
         only = self._only.values.take(tokens.numbers)
         is_other = only < 0

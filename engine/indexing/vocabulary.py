@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
-from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -23,10 +22,12 @@ _MAX_BYTES = 200_000_000
 
 
 class Analysed(NamedTuple):
-    """A batch analysed on its own, with words and terms numbered for it alone."""
+    """A batch analysed on its own, with chunks, words and terms numbered for it alone."""
 
     tokens: Tokens
-    words: list[str]
+    chunks: bytes
+    chunk_words: Expansion
+    words: bytes
     word_terms: Expansion
     terms: list[str]
 
@@ -37,8 +38,11 @@ def analyse(settings: str, version: str, contents: Lines) -> Analysed:
     if analyzer.version != version:
         raise TermdexError(f"a worker has {analyzer.version}; install {version} on every machine")
     vocabulary = Vocabulary(analyzer, 0, compiled=True)
-    tokens = vocabulary.tokenize(contents)
-    return Analysed(tokens, vocabulary._words, vocabulary._word_terms, vocabulary._terms)
+    chunks = vocabulary._chunk_numbering.number(contents)
+    return Analysed(
+        vocabulary._tokens(chunks), chunks.new, vocabulary._chunk_words,
+        bytes(vocabulary._words), vocabulary._word_terms, vocabulary._terms,
+    )  # fmt: skip
 
 
 class Vocabulary:
@@ -51,8 +55,9 @@ class Vocabulary:
         self._word_numbering, self._term_numbering = numbering(), numbering()
         self._ahead: Future[Numbered] | None = None
         self._chunk_words, self._word_terms = Expansion(), Expansion()
-        self._words: list[str] = []
-        self._occurrences = Growing(np.int64)
+        self._chunk_terms = Expansion()  # both steps in one
+        self._occurrences = Growing(np.int64)  # by chunk
+        self._words = bytearray()  # each followed by a space
         self._terms: list[str] = []
         # By term number. The last terms may have no id yet.
         self._term_ids = Growing(np.int32)
@@ -61,9 +66,9 @@ class Vocabulary:
 
     @property
     def is_full(self) -> bool:
-        strings = _STRING_BYTES * (len(self._words) + len(self._terms))
-        # A chunk's bytes and its slot take about three times what its words do.
-        return strings + 4 * self._chunk_words.nbytes >= _MAX_BYTES
+        strings = _STRING_BYTES * (len(self._word_terms) + len(self._terms))
+        # A chunk's bytes and its slot take about three times what its words or its terms do.
+        return strings + 5 * self._chunk_words.nbytes >= _MAX_BYTES
 
     @property
     def next_term(self) -> int:
@@ -83,49 +88,63 @@ class Vocabulary:
     def tokenize(self, contents: Lines) -> Tokens:
         """Needs no database, so it can run while the previous batch is being written."""
         ahead, self._ahead = self._ahead, None
-        chunks = ahead.result() if ahead else self._chunk_numbering.number(contents)
-        if chunks.new:
-            self._learn(chunks.new)
-        return self._chunk_words.apply(Tokens(chunks.numbers, np.diff(chunks.offsets)))
+        return self._tokens(ahead.result() if ahead else self._chunk_numbering.number(contents))
 
     def adopt(self, analysed: Analysed) -> Tokens:
         """What tokenize() would give for the same texts."""
-        words = self._word_numbering.number(Lines.joining([" ".join(analysed.words).encode()]))
-        new = (words.numbers >= len(self._words)).nonzero()[0]
-        terms = analysed.word_terms.apply(Tokens(new, np.ones(len(new), np.int64)))
+        words = self._word_numbering.number(Lines.joining([analysed.words]))
+        terms = analysed.word_terms.of((words.numbers >= len(self._word_terms)).nonzero()[0])
         names = [analysed.terms[number] for number in terms.numbers.tolist()]
-        self._add_words(_strings(words.new), names, terms.sizes.tolist())
-        return Tokens(words.numbers.take(analysed.tokens.numbers), analysed.tokens.sizes)
+        self._add_words(words.new, names, terms.sizes.tolist())
+        chunks = self._chunk_numbering.number(Lines.joining([analysed.chunks])).numbers
+        own = analysed.chunk_words.of((chunks >= len(self._chunk_words)).nonzero()[0])
+        self._add_chunks(Tokens(words.numbers.take(own.numbers), own.sizes))
+        return Tokens(chunks.take(analysed.tokens.numbers), analysed.tokens.sizes)
 
-    def term_ids(self, words: Tokens, look_up: Callable[[list[str]], Terms]) -> Tokens:
+    def term_ids(self, chunks: Tokens, look_up: Callable[[list[str]], Terms]) -> Tokens:
         """A term's id is the stored one, which `look_up` finds, or else the next free one."""
-        terms = self._word_terms.apply(words)
+        terms = self._chunk_terms.apply(chunks)
         if self._analyzer.ngrams > 1:
             terms = self._with_ngrams(terms)
         self._give_ids(look_up)
+        if not self.first_new_term:  # the first terms' ids are their numbers
+            return terms
         return Tokens(self._term_ids.values.take(terms.numbers), terms.sizes)
 
-    def count_spellings(self, tokens: Tokens, sign: int) -> None:
-        np.add.at(self._occurrences.values, tokens.numbers, sign)
+    def count_spellings(self, chunks: Tokens, sign: int) -> None:
+        np.add.at(self._occurrences.values, chunks.numbers, sign)
 
-    def spellings(self) -> tuple[list[str], Ints]:
-        """The words whose number of occurrences changed, and by how much."""
-        changed = self._occurrences.values != 0
-        return list(compress(self._words, changed.tolist())), self._occurrences.values[changed]
+    def spellings(self) -> tuple[bytes, Ints]:
+        """The words whose number of occurrences changed, parted by spaces, and by how much."""
+        changes = self._chunk_words.spread(self._occurrences.values)
+        spelled = np.frombuffer(self._words, np.uint8)
+        if not changes.all():
+            lengths = np.diff((spelled == ord(" ")).nonzero()[0], prepend=-1)
+            spelled, changes = spelled[np.repeat(changes != 0, lengths)], changes[changes != 0]
+        return spelled[:-1].tobytes(), changes
 
     def new_terms(self, ids: Ints) -> list[str]:
+        """For distinct, ascending ids."""
+        if len(ids) == len(self._new_terms):
+            return self._new_terms
         return list(map(self._new_terms.__getitem__, (ids - self.first_new_term).tolist()))
 
-    def _learn(self, chunks: bytes) -> None:
-        words = self._word_numbering.number(Lines.splitting(self._analyzer.word_lines(chunks)))
-        self._chunk_words.extend(words.numbers, words.offsets)
-        new_words = _strings(words.new)
-        self._add_words(new_words, *self._analyzer.terms_of_each(new_words))
+    def _tokens(self, chunks: Numbered) -> Tokens:
+        if chunks.new:
+            lines = Lines.splitting(self._analyzer.word_lines(chunks.new))
+            words = self._word_numbering.number(lines)
+            self._add_words(words.new, *self._analyzer.terms_of_each(_strings(words.new)))
+            self._add_chunks(Tokens(words.numbers, np.diff(words.offsets)))
+        return Tokens(chunks.numbers, np.diff(chunks.offsets))
 
-    def _add_words(self, words: list[str], terms: list[str], sizes: list[int]) -> None:
+    def _add_words(self, words: bytes, terms: list[str], sizes: list[int]) -> None:
         self._words += words
-        self._occurrences.extend(np.zeros(len(words), np.int64))
         self._word_terms.extend(self._number_terms(terms), offsets_of(sizes))
+
+    def _add_chunks(self, words: Tokens) -> None:
+        self._chunk_words.extend_with(words)
+        self._chunk_terms.extend_with(self._word_terms.apply(words))
+        self._occurrences.extend(np.zeros(len(words.sizes), np.int64))
 
     def _number_terms(self, terms: list[str]) -> Ints:
         line = "\n".join(terms).replace(" ", _INNER_SPACE).encode()
@@ -161,13 +180,9 @@ class Vocabulary:
             stored = look_up(names)
             stored_ids = dict(zip(stored.names, stored.ids.tolist(), strict=True))
             ids[:] = [stored_ids.get(name, -1) for name in names]
-        new = (ids < 0).nonzero()[0].tolist()
-        # Sorted runs fill the index on terms twice as fast. The first terms are the commonest,
-        # and stay as they came, because small gaps between ids pack well.
-        if self.next_term:
-            new.sort(key=names.__getitem__)
-        ids[new] = np.arange(self.next_term, self.next_term + len(new))
-        self._new_terms += map(names.__getitem__, new)
+            names = [name for name in names if name not in stored_ids]
+        ids[ids < 0] = np.arange(self.next_term, self.next_term + len(names))
+        self._new_terms += names
         self._term_ids.extend(ids)
 
 

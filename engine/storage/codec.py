@@ -9,7 +9,6 @@ Decoding validates everything, because the kernels that use the result check no 
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from numpy.typing import NDArray
 
 from engine.counts import CountRows, Ints, offsets_of
 from engine.errors import StorageError
+from engine.storage.columns import Joined
 
 _MAX_INTEGER_BYTES = 6
 _MAX_COUNT = 2**31 - 1
@@ -26,21 +26,20 @@ def damaged(what: str) -> StorageError:
     return StorageError(f"the collection is damaged: {what}; run `termdex check --repair`")
 
 
-def pack_rows(rows: CountRows) -> list[bytearray]:
+def pack_rows(rows: CountRows) -> Joined:
     keys, counts, offsets = rows.keys, rows.counts, rows.offsets
-    values = keys.astype(np.int64)
-    values[1:] -= keys[:-1]
+    values = keys.astype(_word_type(4 * int(max(keys.max(initial=0), counts.max(initial=0))) + 3))
+    np.subtract(keys[1:], keys[:-1], out=values[1:], casting="unsafe")
     firsts = offsets[: offsets.searchsorted(len(keys))]
     values[firsts] = keys[firsts]
     values <<= 2
-    values |= np.minimum(counts, 3)
+    values |= np.minimum(counts, 3).astype(values.dtype)
     large = (counts > 3).nonzero()[0]
     if len(large):
-        values = np.insert(values, large + 1, counts[large].astype(np.int64) << 2)
+        values = np.insert(values, large + 1, counts[large].astype(values.dtype) << 2)
         offsets = offsets + large.searchsorted(offsets)
-    packed, starts = _pack_integers(values)
-    # A bytearray, because sqlite3 binds it without looking for an adapter.
-    return [packed[start:stop] for start, stop in pairwise(starts[offsets].tolist())]
+    packed, edges = _pack_integers(values, offsets)
+    return Joined(packed, edges[:-1], edges[1:])
 
 
 def unpack_rows(blobs: Sequence[bytes], key_limit: int) -> CountRows:
@@ -71,15 +70,15 @@ def unpack_rows(blobs: Sequence[bytes], key_limit: int) -> CountRows:
     return CountRows(offsets, values, counts)
 
 
-def pack_numbers(numbers: Ints) -> bytearray:
+def pack_numbers(numbers: Ints) -> bytes:
     """Ascending numbers, as runs: LEB128 pairs of how many to skip and how many to take."""
     if not len(numbers):
-        return bytearray()
+        return b""
     breaks = (numbers[1:] - numbers[:-1] > 1).nonzero()[0]
     edges = np.zeros(2 * len(breaks) + 3, np.int64)
     edges[1], edges[-1] = numbers[0], numbers[-1] + 1
     edges[2:-1:2], edges[3:-1:2] = numbers[breaks] + 1, numbers[breaks + 1]
-    return _pack_integers(edges[1:] - edges[:-1])[0]
+    return _pack_integers(np.diff(edges).astype(np.uint64), breaks[:0])[0]
 
 
 def unpack_numbers(blob: bytes, limit: int) -> Ints:
@@ -99,20 +98,31 @@ def unpack_array(blob: bytes, dtype: str, length: int) -> NDArray[Any]:
     return np.frombuffer(blob, dtype)
 
 
-def _pack_integers(values: Ints) -> tuple[bytearray, Ints]:
-    """The bytes, and where each integer starts in them, followed by their end."""
-    widths = np.ones(len(values), np.uint8)
-    for bits in range(7, int(values.max(initial=0)).bit_length(), 7):
-        widths += values >= 1 << bits
-    starts = offsets_of(widths)
-    packed = bytearray(int(starts[-1]))
-    target, at = np.frombuffer(packed, np.uint8), starts[:-1]
-    while len(values):
-        more = values > 127
-        target[at] = values.astype(np.uint8) | (more.view(np.uint8) << 7)
-        longer = more.nonzero()[0]
-        values, at = values[longer] >> 7, at[longer] + 1
-    return packed, starts
+def _word_type(largest: int) -> type[np.unsignedinteger[Any]]:
+    """One that has a byte for every seven bits."""
+    return np.uint32 if largest < 1 << 28 else np.uint64
+
+
+def _pack_integers(words: Ints, offsets: Ints) -> tuple[bytes, Ints]:
+    """The bytes, and where the integers at these offsets start in them. Overwrites `words`.
+
+    Each integer is spread over the bytes of its own word, and then the unused bytes are dropped.
+    """
+    size, word = words.itemsize, words.dtype.type
+    everything = (1 << 8 * size) - 1
+    ones = everything // 255
+    for byte in range(1, size):
+        words += words & word(everything << 8 * byte - 1 & everything)
+    later = words >> 8
+    for shift in (8, 16, 32)[: size.bit_length() - 1]:
+        later |= later >> shift
+    later += 127 * ones
+    later &= 128 * ones  # the top bit of each byte that another follows
+    words |= later
+    later <<= 1
+    later |= 1
+    kept = later.view(np.bool_).nonzero()[0]
+    return words.view(np.uint8).take(kept).tobytes(), kept.searchsorted(size * offsets)
 
 
 def _unpack_integers(blobs: Sequence[bytes]) -> tuple[Ints, Ints]:

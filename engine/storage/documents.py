@@ -10,9 +10,10 @@ from engine.counts import CountRows, Ints
 from engine.documents import Document, decode_metadata, decode_sections, indexed_content
 from engine.errors import StorageError
 from engine.storage import codec
+from engine.storage.columns import Columns
 from engine.storage.schema import documents, embeddings
 from engine.storage.state import State
-from engine.storage.transaction import AmongKeys, Columns, Row, Transaction, paged
+from engine.storage.transaction import AmongKeys, Row, Transaction, paged
 
 NO_END = 2**62
 # Whole texts, so far fewer than a usual page.
@@ -71,10 +72,9 @@ def insert(transaction: Transaction, columns: Columns) -> None:
     filled = {
         name: values
         for name, values in columns.items()
-        if values and (values[0] is not None or values.count(None) < len(values))
+        if not isinstance(values, list) or values[0] is not None or values.count(None) < len(values)
     }
-    if filled:
-        transaction.insert(documents, filled)
+    transaction.insert(documents, filled)
 
 
 def remove(transaction: Transaction, numbers: list[int]) -> None:

@@ -11,8 +11,9 @@ from sqlalchemy import URL, Connection, Engine, LargeBinary, String, Table, crea
 
 from engine.errors import InputError, MissingExtraError
 from engine.storage import schema as tables
+from engine.storage.columns import Columns
 from engine.storage.database import Database
-from engine.storage.transaction import Columns, Transaction, summing_clause
+from engine.storage.transaction import Transaction, summing_clause
 
 _MAX_NAME_BYTES = 63  # PostgreSQL would cut a longer name short without an error
 _CONNECT_SECONDS = "10"

@@ -10,6 +10,7 @@ from sqlalchemy import BigInteger, bindparam, delete, func, literal_column, sele
 
 from engine.counts import CountRows, Ints, offsets_of, row_slices
 from engine.storage import codec
+from engine.storage.columns import Joined, key_column
 from engine.storage.schema import postings
 from engine.storage.state import State
 from engine.storage.transaction import AmongKeys, Row, Transaction, paged
@@ -27,9 +28,9 @@ _COUNT_OUTSIDE = (
 _DELETE = delete(postings).where(postings.c.block.between(bindparam("first"), bindparam("last")))
 
 
-def insert(transaction: Transaction, segment: int, term_ids: Ints, blobs: list[bytearray]) -> None:
+def insert(transaction: Transaction, segment: int, term_ids: Ints, blobs: Joined) -> None:
     blocks = term_ids.astype(np.int64) | segment << _TERM_BITS
-    transaction.insert(postings, {"block": blocks.tolist(), "counts": blobs})
+    transaction.insert(postings, {"block": key_column(blocks), "counts": blobs})
 
 
 def remove(transaction: Transaction, first_segment: int, last_segment: int) -> None:

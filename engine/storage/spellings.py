@@ -5,27 +5,27 @@ typos scan every word anyway, and a write touches one row instead of one for eac
 """
 
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 from sqlalchemy import bindparam, delete, select
 
 from engine.counts import Ints
 from engine.storage import codec
+from engine.storage.columns import Columns
 from engine.storage.schema import spellings
-from engine.storage.transaction import Columns, Transaction
+from engine.storage.transaction import Transaction
 
 _SINCE = spellings.c.segment >= bindparam("first")
 _READ = select(spellings.c.words, spellings.c.occurrences).where(_SINCE)
 _DELETE = delete(spellings).where(_SINCE)
 
 
-def insert(transaction: Transaction, segment: int, words: Sequence[str], differences: Ints) -> None:
-    """The words are distinct."""
+def insert(transaction: Transaction, segment: int, words: bytes, differences: Ints) -> None:
+    """The words are distinct, and parted by spaces."""
     if words:
         row: Columns = {
             "segment": [segment],
-            "words": [" ".join(words).encode()],
+            "words": [words],
             "occurrences": [differences.astype("<i8").tobytes()],
         }
         transaction.insert(spellings, row)
@@ -45,4 +45,4 @@ def merge(transaction: Transaction, first_segment: int, into: int) -> None:
     """Replace the rows from the first segment on with their sum."""
     summed = totals(transaction, first_segment)
     transaction.execute(_DELETE, first=first_segment)
-    insert(transaction, into, list(summed), np.array(list(summed.values()), np.int64))
+    insert(transaction, into, " ".join(summed).encode(), np.array(list(summed.values()), np.int64))

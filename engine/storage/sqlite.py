@@ -10,15 +10,17 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, NullPool, StaticPool, Table, create_engine
 
 from engine.errors import StorageError
+from engine.storage import sqlite_inserts
+from engine.storage.columns import Columns
 from engine.storage.database import Database
-from engine.storage.transaction import Columns, Transaction, summing_clause
+from engine.storage.transaction import Transaction, summing_clause
 
 _CONNECTION_PRAGMAS = (
     # Larger pages speed up bulk writes, and slow down small ones, which touch a page for each term.
@@ -33,8 +35,6 @@ _PAGES_BEFORE = slice(16, 20)
 _POLL_SECONDS = 0.001
 # Readers are held up only while another process recovers the log or closes the file.
 _BUSY_SECONDS = 30
-# More take longer to prepare, and their values outgrow the processor's cache.
-_MAX_STATEMENT_ROWS = 256
 
 
 class SqliteDatabase(Database):
@@ -210,10 +210,11 @@ def _open_read_only(path: Path) -> sqlite3.Connection:
 
 class _SqliteTransaction(Transaction):
     def insert(self, table: Table, columns: Columns) -> None:
-        self._insert(table, columns, "")
+        sqlite_inserts.insert(self._cursor, table, columns)
 
     def accumulate(self, table: Table, columns: Columns, summed: Sequence[str]) -> None:
-        self._insert(table, columns, summing_clause(table, next(iter(columns)), summed))
+        on_conflict = summing_clause(table, next(iter(columns)), summed)
+        sqlite_inserts.insert(self._cursor, table, columns, on_conflict)
 
     def table_names(self) -> set[str]:
         listed = self._cursor.execute(
@@ -228,30 +229,3 @@ class _SqliteTransaction(Transaction):
     def size_in_bytes(self) -> int:
         pages = "SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()"
         return int(self._cursor.execute(pages).fetchall()[0][0])
-
-    def _insert(self, table: Table, columns: Columns, on_conflict: str) -> None:
-        """Many rows a statement: executemany retakes the GIL for each row, and so stalls analysis.
-
-        The last rows are padded to a power of two, so that few statements are ever prepared.
-        """
-        width, count = len(columns), len(next(iter(columns.values())))
-        variables = self._cursor.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)
-        step = min(_MAX_STATEMENT_ROWS, 1 << ((variables - 1) // width).bit_length() - 1)
-        for start in range(0, count, step):
-            rows = min(step, count - start)
-            padded = 1 << (rows - 1).bit_length()
-            flat: list[Any] = [0] * (padded * width)
-            for position, column in enumerate(columns.values()):
-                flat[position : rows * width : width] = column[start : start + rows]
-            flat.append(rows)
-            self._cursor.execute(_insertion(table.name, tuple(columns), padded, on_conflict), flat)
-
-
-@cache
-def _insertion(table: str, columns: tuple[str, ...], rows: int, on_conflict: str) -> str:
-    """OR FAIL spares SQLite a statement journal; any failure ends the transaction anyway."""
-    values = ",".join([f"({','.join('?' * len(columns))})"] * rows)
-    return (
-        f"INSERT OR FAIL INTO {table} ({', '.join(columns)}) "
-        f"SELECT * FROM (VALUES {values}) WHERE true LIMIT ? {on_conflict}"
-    )

@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
 from sqlalchemy import Boolean, ColumnElement, Connection, Integer, Select, Table, bindparam
@@ -10,7 +10,8 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.elements import ClauseElement
 
-Columns = Mapping[str, Sequence[Any]]
+from engine.storage.columns import Columns
+
 Row = tuple[Any, ...]
 
 
@@ -55,8 +56,7 @@ class Transaction(ABC):
             start = page[-1][0] + 1 if len(page) == size else stop
 
     @abstractmethod
-    def insert(self, table: Table, columns: Columns) -> None:
-        """Insert rows given as one sequence a column."""
+    def insert(self, table: Table, columns: Columns) -> None: ...
 
     @abstractmethod
     def accumulate(self, table: Table, columns: Columns, summed: Sequence[str]) -> None:

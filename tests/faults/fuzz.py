@@ -39,7 +39,7 @@ def blobs(data):
     with suppress(StorageError):
         rows = codec.unpack_rows(data.split(b"|"), 2**20)
         assert ((rows.keys >= 0) & (rows.keys < 2**20) & (rows.counts > 0)).all()
-        again = codec.unpack_rows(codec.pack_rows(rows), 2**20)
+        again = codec.unpack_rows(list(codec.pack_rows(rows)), 2**20)
         assert (again.keys.tolist(), again.counts.tolist()) == (
             rows.keys.tolist(),
             rows.counts.tolist(),

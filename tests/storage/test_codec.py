@@ -19,7 +19,7 @@ def as_dicts(rows):
 def test_rows_round_trip(dicts):
     entries = np.array([pair for row in dicts for pair in sorted(row.items())], np.int64)
     rows = CountRows(offsets_of([len(row) for row in dicts]), *entries.reshape(-1, 2).T)
-    assert as_dicts(codec.unpack_rows(codec.pack_rows(rows), 2**39)) == dicts
+    assert as_dicts(codec.unpack_rows(list(codec.pack_rows(rows)), 2**39)) == dicts
 
 
 @given(st.sets(keys))
@@ -30,7 +30,7 @@ def test_numbers_round_trip(numbers):
 
 def test_the_layout_is_as_documented():
     rows = CountRows(np.array([0, 2]), np.array([2, 40]), np.array([1, 9]))
-    assert codec.pack_rows(rows) == [bytes([2 * 4 + 1, (38 * 4 + 3) % 128 + 128, 1, 9 * 4])]
+    assert list(codec.pack_rows(rows)) == [bytes([2 * 4 + 1, (38 * 4 + 3) % 128 + 128, 1, 9 * 4])]
 
 
 @given(st.lists(st.binary(max_size=8), max_size=4))
