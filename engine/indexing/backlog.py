@@ -1,11 +1,15 @@
 """Writing to the database on a second thread while the next batch is analysed."""
 
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import ParamSpec
 
 Arguments = ParamSpec("Arguments")
+
+# Enough to ride out a slow spell on either side. It bounds the memory that jobs hold.
+_MOST_RELEASED = 32
 
 
 class Backlog:
@@ -16,7 +20,7 @@ class Backlog:
 
     def __init__(self) -> None:
         self._pool: ThreadPoolExecutor | None = None
-        self._last: Future[None] | None = None
+        self._released: deque[Future[None]] = deque()
         self._held: list[Callable[[], None]] = []
 
     def start(self) -> None:
@@ -39,15 +43,18 @@ class Backlog:
 
     def release(self) -> None:
         while self._pool and self._held:
-            self._last = self._pool.submit(_run_after, self._last, self._held.pop(0))
+            last = self._released[-1] if self._released else None
+            self._released.append(self._pool.submit(_run_after, last, self._held.pop(0)))
+            if len(self._released) > _MOST_RELEASED:
+                self._released.popleft().result()
 
     def wait(self) -> None:
         self.release()
         self.wait_for_released()
 
     def wait_for_released(self) -> None:
-        if self._last is not None:
-            self._last.result()
+        if self._released:
+            self._released[-1].result()
 
     def close(self) -> None:
         if self._pool is not None:

@@ -1,6 +1,5 @@
 """A segment in the making: documents go in, and frequencies, patches and postings come out."""
 
-from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -40,7 +39,7 @@ class Draft:
 
     def add(self, batch: Batch, tokens: Tokens) -> None:
         """No stored document has any of these ids."""
-        term_ids = self.vocabulary.term_ids(tokens, partial(terms.named, self._transaction))
+        term_ids = self.vocabulary.term_ids(tokens, self._stored_terms)
         # The previous rows go in now: SQLite needs the GIL often, and numpy leaves it free.
         self._backlog.release()
         rows = CountRows.tally(*term_ids)
@@ -84,6 +83,10 @@ class Draft:
             self._collection, self._start, self._added, idf, corrections, self._backlog
         )
         return kept
+
+    def _stored_terms(self, names: list[str]) -> Terms:
+        self._backlog.wait_for_released()
+        return terms.named(self._transaction, names)
 
     def _count(self, rows: CountRows, tokens: Tokens, sign: int) -> None:
         self.vocabulary.count_spellings(tokens, sign)

@@ -63,6 +63,8 @@ class Vocabulary:
         self._term_ids = Growing(np.int32)
         self._new_terms: list[str] = []
         self.first_new_term = first_new_term
+        # Begun on no stored terms, it has them all, and each term's id is its number.
+        self._has_all_terms = not first_new_term
 
     @property
     def is_full(self) -> bool:
@@ -107,7 +109,7 @@ class Vocabulary:
         if self._analyzer.ngrams > 1:
             terms = self._with_ngrams(terms)
         self._give_ids(look_up)
-        if not self.first_new_term:  # the first terms' ids are their numbers
+        if self._has_all_terms:
             return terms
         return Tokens(self._term_ids.values.take(terms.numbers), terms.sizes)
 
@@ -176,7 +178,7 @@ class Vocabulary:
     def _give_ids(self, look_up: Callable[[list[str]], Terms]) -> None:
         names = self._terms[len(self._term_ids.values) :]
         ids = np.full(len(names), -1, np.int32)
-        if self.first_new_term and names:
+        if names and not self._has_all_terms:
             stored = look_up(names)
             stored_ids = dict(zip(stored.names, stored.ids.tolist(), strict=True))
             ids[:] = [stored_ids.get(name, -1) for name in names]

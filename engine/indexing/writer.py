@@ -7,8 +7,6 @@ from contextlib import closing, contextmanager
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
 from engine.collection import Collection, Store
 from engine.errors import InputError
 from engine.indexing import segments, wholes
@@ -16,6 +14,7 @@ from engine.indexing.backlog import Backlog
 from engine.indexing.batch import Batch
 from engine.indexing.draft import Draft
 from engine.indexing.numbering import CompiledNumbering
+from engine.indexing.seen import SeenIds
 from engine.indexing.tokens import Tokens
 from engine.indexing.vocabulary import Analysed, Vocabulary, analyse
 from engine.parts import parent_id
@@ -27,7 +26,6 @@ from engine.storage.state import write_state
 # So many are read ahead, to see whether the write is large enough for numba.
 COMPILED_FROM_BATCHES = 7
 _REMOVALS_A_STEP = 2000
-_SEEN_SLOTS = 1 << 24
 
 #: Says whether the document at a position in a batch may take the place of a stored one.
 MayReplace = Callable[[Batch, int, StoredDocument], bool]
@@ -77,8 +75,8 @@ class Writer:
         self._open_draft: Draft | None = None
         self._mostly_known = False  # whether most of the latest batch was left unwritten
         self._latest_ids: list[str] = []  # their rows may be held in the backlog
-        # In a collection that was empty, only an id whose hash was seen can be stored already.
-        self._seen = np.zeros(_SEEN_SLOTS, np.bool_) if not collection.state.documents else None
+        # In a collection that was empty, only an id that was seen can be stored already.
+        self._seen = None if collection.state.documents else SeenIds()
 
     @property
     def collection(self) -> Collection:
@@ -166,13 +164,13 @@ class Writer:
 
     def _stored(self, ids: list[str]) -> dict[str, list[StoredDocument]]:
         if self._seen is not None:
-            slots = np.fromiter(map(hash, ids), np.int64, len(ids)) & _SEEN_SLOTS - 1
-            ids = [ids[position] for position in self._seen[slots].nonzero()[0].tolist()]
-            self._seen[slots] = True
+            ids = [ids[position] for position in self._seen.add(ids).nonzero()[0].tolist()]
+        if not ids:
+            return {}
         if not set(ids).isdisjoint(self._latest_ids):
             self._backlog.release()
         self._backlog.wait_for_released()
-        return wholes.stored_parts(self._collection, ids) if ids else {}
+        return wholes.stored_parts(self._collection, ids)
 
     def _make_room(
         self,

@@ -8,6 +8,8 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import islice
+from operator import gt
 from typing import Any
 
 import numpy as np
@@ -25,6 +27,7 @@ INDEXED_AFTERWARDS_FROM_ROWS = 20_000
 
 # SQL cannot read binary numbers, so offsets travel as this many decimal digits each.
 _DIGITS = 8
+_SAMPLED_ROWS = 100
 _INDEXES = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ?"
 
 
@@ -35,7 +38,8 @@ def insert(cursor: sqlite3.Cursor, table: Table, columns: Columns, on_conflict: 
     ((last,),) = cursor.execute(f"SELECT max(rowid) FROM {table.name}").fetchall()
     # A buffer is cast to text as if it were in the file's encoding.
     is_utf8 = cursor.execute("PRAGMA encoding").fetchall() == [("UTF-8",)]
-    joined = {name: each for name, each in columns.items() if is_utf8 and _can_cut(each)}
+    may_cut = is_utf8 and not _scatters(table, columns)
+    joined = {name: each for name, each in columns.items() if may_cut and _can_cut(each)}
     appended = keys if isinstance(keys, range) and (last is None or last < keys[0]) else None
     bound = {name: columns[name] for name in list(columns)[bool(appended) :] if name not in joined}
     with _indexing_afterwards(
@@ -46,6 +50,18 @@ def insert(cursor: sqlite3.Cursor, table: Table, columns: Columns, on_conflict: 
 
 def _can_cut(column: Column) -> bool:
     return isinstance(column, Joined) and 0 < len(column.data) < 10**_DIGITS - 1
+
+
+def _scatters(table: Table, columns: Columns) -> bool:
+    """Whether the rows go all over an index, as random ids do.
+
+    A statement that calls a function first copies every page that it changes.
+    """
+    for index in table.indexes:
+        sample = list(islice(columns.get(index.columns[0].name, ()), _SAMPLED_ROWS))
+        if index.unique and sum(map(gt, sample, sample[1:])) > _SAMPLED_ROWS // 4:
+            return True
+    return False
 
 
 @contextmanager
