@@ -15,7 +15,7 @@ from engine.documents import (
 )
 from engine.errors import InputError
 from engine.indexing.numbering import Lines
-from engine.storage.columns import Columns, Joined
+from engine.storage.columns import Column, Columns, Joined
 from engine.storage.documents import StoredDocument
 
 BATCH_CHARACTERS = 2_000_000
@@ -47,18 +47,21 @@ class Batch:
         return Lines(data, offsets[:: self._lines_a_document])
 
     def columns(self) -> Columns:
+        """For the `documents` table, without those that are null throughout."""
         data, offsets = self._encoded
         starts, stops, step = offsets[:-1], offsets[1:] - 1, self._lines_a_document
-        return {
-            "id": self._joined_ids,
-            "source": self.sources,
-            "title": Joined(data, starts[::2], stops[::2], self.titles)
-            if step > 1
-            else self.titles,
-            "metadata": self.metadata,
-            "sections": self.sections,
-            "text": Joined(data, starts[step - 1 :: step], stops[step - 1 :: step], self.texts),
-        }
+        columns: dict[str, Column] = {"id": self._joined_ids}
+        if step > 1:
+            columns["title"] = Joined(data, starts[::2], stops[::2], self.titles)
+        columns["text"] = Joined(
+            data, starts[step - 1 :: step], stops[step - 1 :: step], self.texts
+        )
+        for name, values in ("metadata", self.metadata), ("sections", self.sections):
+            if any(values):
+                columns[name] = Joined.nullable(values)
+        if self.sources.count(None) < len(self):
+            columns["source"] = self.sources
+        return columns
 
     @cached_property
     def _lines_a_document(self) -> int:

@@ -1,7 +1,7 @@
 """Rows to insert, as columns. Ranges and joined values spare Python an object for each row."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,10 @@ class Joined:
         if len(edges) != len(texts) + 1:
             raise ValueError("a text holds a NUL")
         return cls(data, edges[:-1] + 1, edges[1:], texts)
+
+    @classmethod
+    def nullable(cls, texts: Sequence[str | None]) -> "Joined":
+        return replace(cls.of([text or "" for text in texts]), texts=texts)
 
     def __len__(self) -> int:
         return len(self.starts)

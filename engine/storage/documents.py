@@ -68,13 +68,7 @@ class CountedDocuments(NamedTuple):
 
 
 def insert(transaction: Transaction, columns: Columns) -> None:
-    # Binding a null costs as much as binding a text.
-    filled = {
-        name: values
-        for name, values in columns.items()
-        if not isinstance(values, list) or values[0] is not None or values.count(None) < len(values)
-    }
-    transaction.insert(documents, filled)
+    transaction.insert(documents, columns)
 
 
 def remove(transaction: Transaction, numbers: list[int]) -> None:

@@ -214,7 +214,7 @@ class _SqliteTransaction(Transaction):
 
     def accumulate(self, table: Table, columns: Columns, summed: Sequence[str]) -> None:
         on_conflict = summing_clause(table, next(iter(columns)), summed)
-        sqlite_inserts.insert(self._cursor, table, columns, on_conflict)
+        sqlite_inserts.bind(self._cursor, table, columns, on_conflict)
 
     def table_names(self) -> set[str]:
         listed = self._cursor.execute(

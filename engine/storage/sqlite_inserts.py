@@ -1,11 +1,12 @@
 """Inserting many rows into SQLite while another thread has the GIL.
 
-executemany retakes the GIL for each row, and binding holds it for each value. So a statement has
-thousands of rows, and SQLite itself cuts a joined column's values out of one bound buffer.
+executemany retakes the GIL for each row, and binding holds it for each value. So where it can,
+SQLite itself cuts the values out of a few buffers, in one statement.
 """
 
+import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from itertools import islice
@@ -18,117 +19,110 @@ from sqlalchemy import String, Table
 from engine.counts import Ints
 from engine.storage.columns import Column, Columns, Joined
 
-# A statement this long outlasts another thread's turn at the GIL. Longer ones are slow to prepare.
-MAX_STATEMENT_ROWS = 4096
 # For fewer rows, binding each value is quicker than setting up anything else.
 BULK_FROM_ROWS = 256
 # From so many first rows on, sorting them into an index beats filling it as they come.
 INDEXED_AFTERWARDS_FROM_ROWS = 20_000
 
-# SQL cannot read binary numbers, so offsets travel as this many decimal digits each.
-_DIGITS = 8
+# More take longer to prepare, and their values outgrow the processor's cache.
+_MAX_BOUND_ROWS = 256
 _SAMPLED_ROWS = 100
+# SQL cannot read binary numbers, so a value's start and size travel as eight decimal digits each.
+_MAX_CUT_BYTES = 10**8
 _INDEXES = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ?"
 
 
-def insert(cursor: sqlite3.Cursor, table: Table, columns: Columns, on_conflict: str = "") -> None:
+def insert(cursor: sqlite3.Cursor, table: Table, columns: Columns) -> None:
     keys = next(iter(columns.values()))
     if len(keys) < BULK_FROM_ROWS:
-        return _execute(cursor, table, len(keys), columns, {}, None, on_conflict)
+        return bind(cursor, table, columns)
     ((last,),) = cursor.execute(f"SELECT max(rowid) FROM {table.name}").fetchall()
-    # A buffer is cast to text as if it were in the file's encoding.
-    is_utf8 = cursor.execute("PRAGMA encoding").fetchall() == [("UTF-8",)]
-    may_cut = is_utf8 and not _scatters(table, columns)
-    joined = {name: each for name, each in columns.items() if may_cut and _can_cut(each)}
-    appended = keys if isinstance(keys, range) and (last is None or last < keys[0]) else None
-    bound = {name: columns[name] for name in list(columns)[bool(appended) :] if name not in joined}
-    with _indexing_afterwards(
-        cursor, table, last is None and len(keys) >= INDEXED_AFTERWARDS_FROM_ROWS
-    ):
-        _execute(cursor, table, len(keys), bound, joined, appended, on_conflict)
+    # SQLite gives a null key the next number, and needs no search to place that row.
+    appending = isinstance(keys, range) and (last is None or last < keys[0])
+    with _indexing_afterwards(cursor, table, len(keys) if last is None else 0):
+        if _may_cut(cursor, table, columns):
+            _cut(cursor, table, columns, appending)
+        else:
+            bind(cursor, table, columns)
 
 
-def _can_cut(column: Column) -> bool:
-    return isinstance(column, Joined) and 0 < len(column.data) < 10**_DIGITS - 1
-
-
-def _scatters(table: Table, columns: Columns) -> bool:
-    """Whether the rows go all over an index, as random ids do.
-
-    A statement that calls a function first copies every page that it changes.
-    """
-    for index in table.indexes:
-        sample = list(islice(columns.get(index.columns[0].name, ()), _SAMPLED_ROWS))
-        if index.unique and sum(map(gt, sample, sample[1:])) > _SAMPLED_ROWS // 4:
-            return True
-    return False
-
-
-@contextmanager
-def _indexing_afterwards(cursor: sqlite3.Cursor, table: Table, wanted: bool) -> Iterator[None]:
-    """After a failure, the rollback brings the indexes back."""
-    dropped = []
-    for name, definition in cursor.execute(_INDEXES, [table.name]).fetchall() if wanted else ():
-        try:
-            cursor.execute(f'DROP INDEX "{name}"')
-            dropped.append(definition)
-        except sqlite3.OperationalError as error:
-            # Locked: the caller is still reading its documents through this very connection.
-            if error.sqlite_errorcode != sqlite3.SQLITE_LOCKED:
-                raise
-    yield
-    for definition in dropped:
-        cursor.execute(definition)
-
-
-def _execute(
-    cursor: sqlite3.Cursor, table: Table, count: int,
-    bound: Columns, joined: dict[str, Any], appended: range | None, on_conflict: str,
-) -> None:  # fmt: skip
+def bind(cursor: sqlite3.Cursor, table: Table, columns: Columns, on_conflict: str = "") -> None:
     """The last rows are padded to a power of two, so that few statements are ever prepared."""
-    lists = [each if isinstance(each, list) else list(each) for each in bound.values()]
-    cuts = [(c.data, _decimal(c.starts + 1), _decimal(c.stops - c.starts)) for c in joined.values()]
-    width = len(lists)
-    spare = cursor.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) - 3 * len(cuts) - 2
-    step = min(MAX_STATEMENT_ROWS, 1 << (spare // max(width, 1)).bit_length() - 1)
+    lists = [list(each) if isinstance(each, Joined) else each for each in columns.values()]
+    width, count = len(lists), len(lists[0])
+    variables = cursor.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER)
+    step = min(_MAX_BOUND_ROWS, 1 << ((variables - 1) // width).bit_length() - 1)
     for start in range(0, count, step):
         rows = min(step, count - start)
         padded = 1 << (rows - 1).bit_length()
-        within = slice(_DIGITS * start, _DIGITS * (start + rows))
-        ahead = [each for data, at, sizes in cuts for each in (data, at[within], sizes[within])]
-        if appended:
-            ahead.append(appended[start])
-        cells: list[Any] = [0] * (padded * width)
+        flat: list[Any] = [0] * (padded * width)
         for position, column in enumerate(lists):
-            cells[position : rows * width : width] = column[start : start + rows]
-        statement = _statement(table, tuple(bound), tuple(joined), bool(appended), padded)
-        cursor.execute(statement + on_conflict, [*ahead, *cells, rows])
+            flat[position : rows * width : width] = column[start : start + rows]
+        flat.append(rows)
+        cursor.execute(_binding(table.name, tuple(columns), padded, on_conflict), flat)
 
 
 @cache
-def _statement(
-    table: Table, bound: tuple[str, ...], joined: tuple[str, ...], appending: bool, rows: int
-) -> str:
-    """Each row of VALUES ends with where its offsets are, for the joined columns.
-
-    When appending, only the first row names its key: SQLite counts on from it without a search.
-    OR FAIL spares SQLite a statement journal; any failure ends the transaction anyway.
-    """
-    listed = (*table.primary_key.columns.keys(), *bound) if appending else bound
-    later = "NULL," * appending + "?," * len(bound)
-    values = ",".join(
-        f"({later if row else '?,' * len(listed)}{_DIGITS * row + 1})" for row in range(rows)
-    )
-    number = f"substr(?, column{len(listed) + 1}, {_DIGITS})"
-    selected = [f"column{position + 1}" for position in range(len(listed))]
-    for column in map(table.c.__getitem__, joined):
-        cut = f"substr(?, {number}, {number})"
-        cut = f"CAST({cut} AS TEXT)" if isinstance(column.type, String) else cut
-        selected.append(f"nullif({cut}, '')" if column.nullable else cut)
+def _binding(table: str, columns: tuple[str, ...], rows: int, on_conflict: str) -> str:
+    """OR FAIL spares SQLite a statement journal; any failure ends the transaction anyway."""
+    values = ",".join([f"({','.join('?' * len(columns))})"] * rows)
     return (
-        f"INSERT OR FAIL INTO {table.name} ({', '.join(listed + joined)}) "
-        f"SELECT {', '.join(selected)} FROM (VALUES {values}) WHERE true LIMIT ? "
+        f"INSERT OR FAIL INTO {table} ({', '.join(columns)}) "
+        f"SELECT * FROM (VALUES {values}) WHERE true LIMIT ? {on_conflict}"
     )
+
+
+def _may_cut(cursor: sqlite3.Cursor, table: Table, columns: Columns) -> bool:
+    _, *others = columns.values()
+    indexed = [columns[index.columns[0].name] for index in table.indexes if index.unique]
+    return (
+        all(
+            0 < len(each.data) < _MAX_CUT_BYTES - 1
+            if isinstance(each, Joined)
+            else each.count(each[0]) == len(each)
+            for each in others
+        )
+        # A statement that calls a function first copies each page that it changes.
+        and not any(map(_is_scattered, indexed))
+        # Bytes are cast to text as if they were in the file's encoding.
+        and cursor.execute("PRAGMA encoding").fetchall() == [("UTF-8",)]
+    )
+
+
+def _is_scattered(column: Column) -> bool:
+    """Whether its values go all over an index, as random ids do."""
+    sample = list(islice(column, _SAMPLED_ROWS))
+    return sum(map(gt, sample, sample[1:])) > _SAMPLED_ROWS // 4
+
+
+def _cut(cursor: sqlite3.Cursor, table: Table, columns: Columns, appending: bool) -> None:
+    """Each column but the key is joined, or has one value for all rows."""
+    keys, *others = columns.values()
+    assert isinstance(keys, Sequence)
+    listed = f"[{keys[0]}{',null' * (len(keys) - 1)}]" if appending else json.dumps(list(keys))
+    selected, spans, parameters = ["value"], ["value"], {"keys": listed}
+    for name, column in zip(list(columns)[1:], others, strict=True):
+        if not isinstance(column, Joined):
+            selected.append(f":{name}")
+            parameters[name] = column[0]
+            continue
+        parameters |= {name: column.data, f"{name}_spans": _spans(column)}
+        spans.append(f"CAST(substr(:{name}_spans, key * 16 + 1, 16) AS INTEGER) AS {name}")
+        cut = f"substr(:{name}, {name} / {_MAX_CUT_BYTES}, {name} % {_MAX_CUT_BYTES})"
+        cut = f"CAST({cut} AS TEXT)" if isinstance(table.c[name].type, String) else cut
+        selected.append(f"nullif({cut}, '')" if table.c[name].nullable else cut)
+    # The OFFSET keeps the subquery apart, so that each span is read once.
+    cursor.execute(
+        f"INSERT INTO {table.name} ({', '.join(columns)}) SELECT {', '.join(selected)} "
+        f"FROM (SELECT {', '.join(spans)} FROM json_each(:keys) LIMIT -1 OFFSET 0)",
+        parameters,
+    )
+
+
+def _spans(column: Joined) -> bytes:
+    numbers = np.stack([column.starts + 1, column.stops - column.starts], axis=1, dtype=np.int32)
+    high = numbers // 10_000
+    return _four_digits().take(np.stack([high, numbers - high * 10_000], axis=2)).tobytes()
 
 
 @cache
@@ -137,6 +131,19 @@ def _four_digits() -> Ints:
     return digits.astype(np.uint8).view(np.uint32).ravel()
 
 
-def _decimal(numbers: Ints) -> bytes:
-    halves = np.stack(np.divmod(numbers, 10_000), axis=1)
-    return _four_digits().take(halves).tobytes()
+@contextmanager
+def _indexing_afterwards(cursor: sqlite3.Cursor, table: Table, first_rows: int) -> Iterator[None]:
+    """After a failure, the rollback brings the indexes back."""
+    dropped = []
+    if first_rows >= INDEXED_AFTERWARDS_FROM_ROWS:
+        for name, definition in cursor.execute(_INDEXES, [table.name]).fetchall():
+            try:
+                cursor.execute(f'DROP INDEX "{name}"')
+                dropped.append(definition)
+            except sqlite3.OperationalError as error:
+                # Locked: the caller is still reading its documents through this very connection.
+                if error.sqlite_errorcode != sqlite3.SQLITE_LOCKED:
+                    raise
+    yield
+    for definition in dropped:
+        cursor.execute(definition)
