@@ -1,7 +1,6 @@
 """The analyzer: text to words, and words to terms."""
 
 import re
-import zlib
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain, compress
@@ -10,17 +9,16 @@ from engine.analysis.folding import Folding
 from engine.analysis.normalizing import normalizer_for
 from engine.analysis.recent import Recent
 from engine.analysis.stop_words import stop_list, stop_words_of
-from engine.analysis.words import split_words
+from engine.analysis.words import MAX_WORD_LENGTH, words_of_each
 from engine.settings import Settings
 
-# At four bytes a character, still far below what a B-tree entry may hold.
-MAX_WORD_LENGTH = 128
 # Raise it with any change that gives some text other terms: stored ones are then compared.
 RULES_VERSION = 1
 
 
 # Most chunks are one word as they stand, and are passed over at the speed of the regex engine.
-_NOT_A_WORD = re.compile(rb"\n[a-z0-9]{0,%d}+[^\n]+" % MAX_WORD_LENGTH)
+_NOT_A_WORD = re.compile(rb"\n([a-z0-9]{0,%d}+[^\n]+)" % MAX_WORD_LENGTH)
+_SPACES_AS_LINES = bytes.maketrans(b" ", b"\n")
 
 
 class Analyzer:
@@ -68,17 +66,16 @@ class Analyzer:
 
     def word_lines(self, chunks: bytes) -> bytes:
         """For chunks that each end in a space, a line each with its words, parted by spaces."""
-        lines = b"\n" + chunks.replace(b". ", b" ").replace(b" ", b"\n")
-        return _NOT_A_WORD.sub(self._words_of_chunk, lines)[1:]
-
-    def _words_of_chunk(self, line: re.Match[bytes]) -> bytes:
-        chunk = line[0][1:].decode()
-        if not chunk.isascii() or "I" in chunk:  # only Turkish leaves a capital in a chunk
-            chunk = self._folding.fold(chunk)
-        words = split_words(chunk)
-        if len(chunk) > MAX_WORD_LENGTH:
-            words = list(map(_shortened, words))
-        return ("\n" + " ".join(words)).encode()
+        lines = b"\n" + chunks.translate(_SPACES_AS_LINES).replace(b".\n", b"\n")
+        pieces = _NOT_A_WORD.split(lines)
+        fold = self._folding.fold
+        folded = [
+            # Only Turkish leaves a capital in a chunk.
+            chunk if chunk.isascii() and "I" not in chunk else fold(chunk)
+            for chunk in map(bytes.decode, pieces[1::2])
+        ]
+        pieces[1::2] = [b"\n" + words.encode() for words in words_of_each(folded)]
+        return b"".join(pieces)[1:]
 
     @cached_property
     def function_words(self) -> frozenset[str]:
@@ -115,10 +112,3 @@ def _character_ngrams(words: list[str], size: int) -> list[str]:
     """A space marks each end of a word. One that is still too short is a term as it is."""
     lines = "\n " + " \n ".join(words) + " " if words else ""
     return re.findall(f"(?=(.{{{size}}}|(?<=\n).+))", lines)
-
-
-def _shortened(word: str) -> str:
-    """An overlong word keeps a checksum of the whole, so that it still finds only itself."""
-    if len(word) <= MAX_WORD_LENGTH:
-        return word
-    return f"{word[: MAX_WORD_LENGTH - 10]}{zlib.crc32(word.encode()):010d}"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import count, islice
 
 from engine.analysis import Analyzer
-from engine.analysis.words import split_words
+from engine.analysis.words import is_simple
 
 _MAX_KEPT_CHUNK_BYTES = 1 << 23
 # Text is split this many bytes at a time, which keeps the list of its chunks small.
@@ -23,12 +23,7 @@ def in_order(analyzer: Analyzer, text: str) -> list[str]:
 
 
 def simple_words(words: list[str]) -> list[str]:
-    """Without the compounds and the pairs of characters, which repeat others."""
-    return [
-        word
-        for word in words
-        if len(word) == 1 or (word.isalnum() if word.isascii() else len(split_words(word)) == 1)
-    ]
+    return list(filter(is_simple, words))
 
 
 def chunk_keys(analyzer: Analyzer, chunks: bytes) -> tuple[list[str], list[int]]:
