@@ -13,8 +13,9 @@ Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
 # Long arrays are worked on in slices of this many entries, which keeps temporaries small.
-SLICE_ENTRIES = 1 << 19
-_LEAST_KEY_BITS = 19
+SLICE_ENTRIES = 1 << 18
+# So that at most 256 rows are sorted together, within the processor's nearest cache.
+_LEAST_KEY_BITS = 24
 
 # Freeing one large block makes glibc reuse blocks up to that size, rather than have the system map
 # and zero fresh pages for each temporary array. The block is never touched, so it costs nothing.
@@ -32,11 +33,10 @@ class CountRows:
     @classmethod
     def tally(cls, keys: Ints, sizes: Ints) -> "CountRows":
         """Count the repeats in each row of `keys`, whose rows have these sizes. Keys fit int32."""
-        # A cell is a key below the low bits of its row's number: 32 bits sort twice as fast as 64.
-        bits, offsets = (
-            max(int(keys.max(initial=0)).bit_length(), _LEAST_KEY_BITS),
-            offsets_of(sizes),
-        )
+        # A cell is a key below the low bits of its row's number, as 32 bits sort twice as fast as
+        # 64. Rows are sorted in groups within which those bits ascend.
+        bits = max(int(keys.max(initial=0)).bit_length(), _LEAST_KEY_BITS)
+        offsets = offsets_of(sizes)
         cells = np.repeat(np.arange(len(sizes), dtype=np.uint32) << bits, sizes)
         cells |= keys.astype(np.int32, copy=False).view(np.uint32)
         for start, stop in pairwise([*offsets[:: 1 << 32 - bits].tolist(), len(cells)]):

@@ -19,6 +19,7 @@ os.environ.pop("TERMDEX_DB", None)
 from engine import Index, counts  # noqa: E402
 from engine.indexing import batch, segments  # noqa: E402
 from engine.search import loading  # noqa: E402
+from engine.storage import sqlite_inserts  # noqa: E402
 from engine.storage.opening import open_database  # noqa: E402
 from tests.postgres_server import PostgresServer, find_programs  # noqa: E402
 
@@ -104,6 +105,8 @@ def tiny_blocks(monkeypatch):
     monkeypatch.setattr(segments, "MAX_SEGMENT_SIZE", 150)
     monkeypatch.setattr(segments, "MERGE_COUNT", 3)
     monkeypatch.setattr(counts, "SLICE_ENTRIES", 40)
+    monkeypatch.setattr(sqlite_inserts, "BULK_FROM_ROWS", 3)
+    monkeypatch.setattr(sqlite_inserts, "INDEXED_AFTERWARDS_FROM_ROWS", 5)
 
 
 @dataclass

@@ -8,8 +8,8 @@ from typing import ParamSpec
 
 Arguments = ParamSpec("Arguments")
 
-# Enough to ride out a slow spell on either side. It bounds the memory that jobs hold.
-_MOST_RELEASED = 32
+# Jobs: enough to ride out a slow spell on either side.
+_LEAD = 8
 
 
 class Backlog:
@@ -20,7 +20,7 @@ class Backlog:
 
     def __init__(self) -> None:
         self._pool: ThreadPoolExecutor | None = None
-        self._released: deque[Future[None]] = deque()
+        self._released: deque[Future[None]] = deque(maxlen=_LEAD)
         self._held: list[Callable[[], None]] = []
 
     def start(self) -> None:
@@ -45,8 +45,11 @@ class Backlog:
         while self._pool and self._held:
             last = self._released[-1] if self._released else None
             self._released.append(self._pool.submit(_run_after, last, self._held.pop(0)))
-            if len(self._released) > _MOST_RELEASED:
-                self._released.popleft().result()
+
+    def limit_lead(self) -> None:
+        """Wait for all but the latest jobs, which bounds the memory that they hold."""
+        if len(self._released) == _LEAD:
+            self._released[0].result()
 
     def wait(self) -> None:
         self.release()

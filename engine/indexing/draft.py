@@ -40,8 +40,9 @@ class Draft:
     def add(self, batch: Batch, tokens: Tokens) -> None:
         """No stored document has any of these ids."""
         term_ids = self.vocabulary.term_ids(tokens, self._stored_terms)
-        # The previous rows go in now: SQLite needs the GIL often, and numpy leaves it free.
+        # The previous rows go in now: binding them needs the GIL, and numpy leaves it free.
         self._backlog.release()
+        self._backlog.limit_lead()
         rows = CountRows.tally(*term_ids)
         self._state.next_term = self.vocabulary.next_term
         numbers = range(self._state.next_document, self._state.next_document + len(batch))
@@ -71,7 +72,7 @@ class Draft:
         segment = self._state.next_segment
         self._backlog.release()
         spelled = self.vocabulary.spellings()
-        self._backlog.wait()
+        self._backlog.wait()  # its jobs fill `_added`
         self._backlog.run(spellings.insert, self._transaction, segment, *spelled)
         all_terms = self._state.terms + self.vocabulary.next_term - self.vocabulary.first_new_term
         idf, patched, patches = self._update_frequencies()

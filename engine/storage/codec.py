@@ -70,10 +70,10 @@ def unpack_rows(blobs: Sequence[bytes], key_limit: int) -> CountRows:
     return CountRows(offsets, values, counts)
 
 
-def pack_numbers(numbers: Ints) -> bytes:
+def pack_numbers(numbers: Ints) -> bytearray:
     """Ascending numbers, as runs: LEB128 pairs of how many to skip and how many to take."""
     if not len(numbers):
-        return b""
+        return bytearray()
     breaks = (numbers[1:] - numbers[:-1] > 1).nonzero()[0]
     edges = np.zeros(2 * len(breaks) + 3, np.int64)
     edges[1], edges[-1] = numbers[0], numbers[-1] + 1
@@ -103,7 +103,7 @@ def _word_type(largest: int) -> type[np.unsignedinteger[Any]]:
     return np.uint32 if largest < 1 << 28 else np.uint64
 
 
-def _pack_integers(words: Ints, offsets: Ints) -> tuple[bytes, Ints]:
+def _pack_integers(words: Ints, offsets: Ints) -> tuple[bytearray, Ints]:
     """The bytes, and where the integers at these offsets start in them. Overwrites `words`.
 
     Each integer is spread over the bytes of its own word, and then the unused bytes are dropped.
@@ -122,7 +122,8 @@ def _pack_integers(words: Ints, offsets: Ints) -> tuple[bytes, Ints]:
     later <<= 1
     later |= 1
     kept = later.view(np.bool_).nonzero()[0]
-    return words.view(np.uint8).take(kept).tobytes(), kept.searchsorted(size * offsets)
+    # A bytearray, because sqlite3 binds its slices without looking for an adapter.
+    return bytearray(words.view(np.uint8).take(kept).data), kept.searchsorted(size * offsets)
 
 
 def _unpack_integers(blobs: Sequence[bytes]) -> tuple[Ints, Ints]:

@@ -13,7 +13,7 @@ from engine.counts import Ints
 class Joined:
     """Value i is data[starts[i]:stops[i]]. In a nullable column, an empty one is null."""
 
-    data: bytes
+    data: bytes | bytearray
     starts: Ints
     stops: Ints
     #: For a text column, the same values as strings.

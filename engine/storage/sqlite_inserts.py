@@ -29,7 +29,7 @@ _MAX_BOUND_ROWS = 256
 _SAMPLED_ROWS = 100
 # SQL cannot read binary numbers, so a value's start and size travel as eight decimal digits each.
 _MAX_CUT_BYTES = 10**8
-_INDEXES = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ?"
+_DEFINITION = "SELECT sql FROM sqlite_master WHERE type = 'index' AND name = ?"
 
 
 def insert(cursor: sqlite3.Cursor, table: Table, columns: Columns) -> None:
@@ -100,7 +100,8 @@ def _cut(cursor: sqlite3.Cursor, table: Table, columns: Columns, appending: bool
     keys, *others = columns.values()
     assert isinstance(keys, Sequence)
     listed = f"[{keys[0]}{',null' * (len(keys) - 1)}]" if appending else json.dumps(list(keys))
-    selected, spans, parameters = ["value"], ["value"], {"keys": listed}
+    selected, spans = ["value"], ["value"]
+    parameters: dict[str, Any] = {"keys": listed}
     for name, column in zip(list(columns)[1:], others, strict=True):
         if not isinstance(column, Joined):
             selected.append(f":{name}")
@@ -134,16 +135,16 @@ def _four_digits() -> Ints:
 @contextmanager
 def _indexing_afterwards(cursor: sqlite3.Cursor, table: Table, first_rows: int) -> Iterator[None]:
     """After a failure, the rollback brings the indexes back."""
-    dropped = []
-    if first_rows >= INDEXED_AFTERWARDS_FROM_ROWS:
-        for name, definition in cursor.execute(_INDEXES, [table.name]).fetchall():
-            try:
-                cursor.execute(f'DROP INDEX "{name}"')
-                dropped.append(definition)
-            except sqlite3.OperationalError as error:
-                # Locked: the caller is still reading its documents through this very connection.
-                if error.sqlite_errorcode != sqlite3.SQLITE_LOCKED:
-                    raise
+    definitions = []
+    for index in table.indexes if first_rows >= INDEXED_AFTERWARDS_FROM_ROWS else ():
+        found = cursor.execute(_DEFINITION, [index.name]).fetchall()
+        try:
+            cursor.execute(f"DROP INDEX IF EXISTS {index.name}")
+            definitions += found
+        except sqlite3.OperationalError as error:
+            # Locked: the caller is still reading its documents through this very connection.
+            if error.sqlite_errorcode != sqlite3.SQLITE_LOCKED:
+                raise
     yield
-    for definition in dropped:
+    for (definition,) in definitions:
         cursor.execute(definition)

@@ -22,6 +22,13 @@ def test_rows_round_trip(dicts):
     assert as_dicts(codec.unpack_rows(list(codec.pack_rows(rows)), 2**39)) == dicts
 
 
+def test_numbers_on_both_sides_of_every_width_round_trip():
+    for number in (2**bits + step for bits in range(1, 31) for step in (-1, 0)):
+        for key, count in (number, 3), (0, number):
+            rows = CountRows(np.array([0, 1]), *np.array([[key], [count]], np.int32))
+            assert as_dicts(codec.unpack_rows(list(codec.pack_rows(rows)), 2**31)) == [{key: count}]
+
+
 @given(st.sets(keys))
 def test_numbers_round_trip(numbers):
     packed = codec.pack_numbers(np.array(sorted(numbers), np.int64))
