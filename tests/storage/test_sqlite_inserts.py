@@ -58,10 +58,10 @@ def test_a_first_load_leaves_every_index_in_place(monkeypatch, while_reading):
         with closing(sqlite3.connect(":memory:", check_same_thread=False)) as connection:
             engine = create_engine("sqlite://", creator=lambda: connection, poolclass=StaticPool)
             connection.executescript("CREATE TEMP TABLE mine AS VALUES (1), (2), (3)")
-            unfinished = connection.execute("SELECT * FROM mine")
-            if not while_reading:
-                unfinished.close()
             with Index(engine) as index:
+                unfinished = connection.execute("SELECT * FROM mine")
+                if not while_reading:
+                    unfinished.close()
                 index.add(Document(f"{n:03}", f"word{n}") for n in range(300))
                 assert index.check() == []
             return connection.execute(INDEXES).fetchall()
