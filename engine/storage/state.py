@@ -16,6 +16,8 @@ from engine.storage.schema import (
 )
 from engine.storage.transaction import Transaction
 
+_HALF_BITS = 31
+
 _READ = select(collection)
 _CLEAR = [delete(table) for table in (documents, embeddings, terms, postings, segments, spellings)]
 _WRITE = update(collection).values(
@@ -28,7 +30,8 @@ class State:
     settings: str
     #: The version of the analyzer that made the terms.
     analyzer: str
-    #: Random, and new whenever all norms are recomputed. Readers start afresh when it changes.
+    #: New whenever all norms are recomputed. Its low half is random; its high half is the mark of
+    #: the version that came before it.
     epoch: int = 0
     #: Rises with every commit that changes a document.
     generation: int = 0
@@ -49,9 +52,19 @@ class State:
         return self.epoch, self.generation
 
     def begin_epoch(self) -> None:
-        self.epoch = int.from_bytes(os.urandom(7))
+        self.epoch = self._mark << _HALF_BITS | int.from_bytes(os.urandom(4)) % 2**_HALF_BITS
         self.reference_documents = self.documents
         self.changes = 0
+
+    def follows(self, earlier: "State") -> bool:
+        """True only if the document numbers and term ids of then mean the same now."""
+        if self.epoch == earlier.epoch:
+            return self.generation >= earlier.generation
+        return self.epoch >> _HALF_BITS == earlier._mark
+
+    @property
+    def _mark(self) -> int:
+        return (self.epoch + self.generation) & (1 << _HALF_BITS) - 1
 
 
 def read_state(transaction: Transaction) -> State | None:

@@ -1,6 +1,7 @@
 """Calls are answered, and stay right, while memory is loaded, updated or given up."""
 
 import os
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,6 +10,7 @@ from sqlalchemy import StaticPool, create_engine
 
 from engine import Index, StorageError
 from engine.search import loading, searcher, tuned, word_order
+from engine.storage import terms
 from tests.samples import documents, ids
 
 
@@ -71,6 +73,37 @@ def test_word_order_is_loaded_once_verifying_has_cost_enough(sqlite_place, phras
     assert {len(index.search(phrase)) for _ in range(10)} == {1}
     kept = index._searcher._tuned._word_order
     assert bool(kept._loading or kept._order) == loaded
+
+
+def test_an_epoch_rereads_no_terms_but_a_rebuild_does(index, monkeypatch):
+    index.warm()
+    starts, read = [], terms.ids_by_name
+    monkeypatch.setattr(
+        terms, "ids_by_name", lambda *given: starts.append(given[1]) or read(*given)
+    )
+    index.remove(["a", *(f"f{number}" for number in range(50))])
+    index.add(documents(c="green teas"))
+    index.warm()
+    assert ids(index.search("tea")) == ["b", "c"]
+    assert starts and 0 not in starts
+    index.configure(normalize="none")
+    index.warm()
+    assert ids(index.search("tea")) == ["b"]
+
+
+def test_a_copy_that_went_another_way_is_read_afresh(sqlite_place, tmp_path):
+    with Index(tmp_path / "other.db") as other:
+        other.add(documents(**{f"f{number}": "filler" for number in range(100)}))
+    shutil.copy(tmp_path / "other.db", sqlite_place.target)
+    with Index(tmp_path / "other.db") as other:
+        other.add(documents(a="sencha", **{f"g{number}": "filler" for number in range(20)}))
+    with Index(sqlite_place.target) as writer:
+        writer.add(documents(a="oolong"))
+    index = sqlite_place.open()
+    index.warm()
+    (tmp_path / "other.db").replace(sqlite_place.target)
+    index.warm()
+    assert (ids(index.search("sencha")), index.search("oolong")) == (["a"], [])
 
 
 def test_a_failed_load_is_reported_to_a_caller(index, place):
