@@ -35,6 +35,8 @@ class Database(ABC):
     name: str
     #: False where one connection is the whole database, as for SQLite in memory.
     concurrent = True
+    #: How often the name was found to mean another file. Two copies can be at the same version.
+    replacements = 0
 
     _version_sql: str
 

@@ -91,18 +91,19 @@ def test_an_epoch_rereads_no_terms_but_a_rebuild_does(index, monkeypatch):
     assert ids(index.search("tea")) == ["b"]
 
 
-def test_a_copy_that_went_another_way_is_read_afresh(sqlite_place, tmp_path):
+@pytest.mark.parametrize("added", [0, 20])
+def test_a_copy_that_went_another_way_is_read_afresh(sqlite_place, tmp_path, added):
     with Index(tmp_path / "other.db") as other:
         other.add(documents(**{f"f{number}": "filler" for number in range(100)}))
     shutil.copy(tmp_path / "other.db", sqlite_place.target)
     with Index(tmp_path / "other.db") as other:
-        other.add(documents(a="sencha", **{f"g{number}": "filler" for number in range(20)}))
+        other.add(documents(a="sencha", **{f"g{number}": "filler" for number in range(added)}))
     with Index(sqlite_place.target) as writer:
         writer.add(documents(a="oolong"))
     index = sqlite_place.open()
     index.warm()
     (tmp_path / "other.db").replace(sqlite_place.target)
-    index.warm()
+    assert len(index) == 101 + added
     assert (ids(index.search("sencha")), index.search("oolong")) == (["a"], [])
 
 
