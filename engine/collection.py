@@ -75,8 +75,10 @@ class Store:
         if not self.database.exists():
             yield None
             return
+        offset = self.database.epoch_offset
         with self.database.reading() as transaction:
-            state = read_state(transaction)
+            if state := read_state(transaction):
+                state.epoch += offset
             yield self._collection(transaction, state, any_analyzer) if state else None
 
     @contextmanager

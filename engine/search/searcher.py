@@ -42,8 +42,7 @@ class Searcher:
     """
 
     def __init__(self, store: Store, memory_limit: int, threads: int | None) -> None:
-        self._store, self._database = store, store.database
-        self._replacements = store.database.replacements  # those that memory has followed
+        self._store, self._version = store, store.database.version
         self._memory_limit, self._threads = memory_limit, threads
         self._lock = threading.Lock()  # for changing what is in memory
         self._readers: set[object] = set()
@@ -77,8 +76,6 @@ class Searcher:
     def snapshot(self, queries: float = 1) -> Iterator[View | None]:
         """A ranker, and the collection at the very version that it ranks."""
         self._queries += queries
-        if self._database.exists() and self._replacements != self._database.replacements:
-            self._forget()
         with ExitStack() as stack:
             collection, tuned, loading = self._begin(stack)
             if loading:
@@ -96,9 +93,6 @@ class Searcher:
 
     def release(self) -> None:
         self._queries = 0  # first, or a call that waits for the load would begin another
-        self._forget()
-
-    def _forget(self) -> None:
         with self._lock:
             if self._loading:
                 self._loading.cancel()
@@ -106,14 +100,13 @@ class Searcher:
                 tuned.close()
             self._loading = self._bounds = None
             self._lookups = Lookups(self._memory_limit)
-            self._replacements = self._database.replacements
 
     def _from_memory(self, work: Callable[["TunedRanker"], Result]) -> Result:
-        version, reader = self._database.version(), object()
+        version, reader = self._version(), object()
         try:
             self._readers.add(reader)
-            is_replaced, tuned = self._replacements != self._database.replacements, self._tuned
-            if is_replaced or tuned is None or tuned.version != version:
+            tuned = self._tuned
+            if tuned is None or tuned.version != version:
                 raise NeedsTransaction
             return work(tuned)
         finally:

@@ -35,8 +35,9 @@ class Database(ABC):
     name: str
     #: False where one connection is the whole database, as for SQLite in memory.
     concurrent = True
-    #: How often the name was found to mean another file. Two copies can be at the same version.
-    replacements = 0
+    #: Readers add it to the stored epoch. It changes whenever the name comes to mean another file,
+    #: as two copies can reach one version by different writes.
+    epoch_offset = 0
 
     _version_sql: str
 
@@ -131,7 +132,7 @@ class Database(ABC):
             probe[1].invalidate()
             return None
         self._idle_probes.append(probe)
-        return rows[0] if rows else None
+        return (rows[0][0] + self.epoch_offset, rows[0][1]) if rows else None
 
     def close(self) -> None:
         while self._idle_probes:

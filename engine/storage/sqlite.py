@@ -120,7 +120,7 @@ class SqliteDatabase(Database):
         known, self._file = self._file, file
         if known is None or known == file:
             return False
-        self.replacements += 1
+        self.epoch_offset += 1 << 64  # beyond any stored epoch
         self._exists = False
         self.close()
         self._engine.dispose()  # a caller's Engine has the same stale connections

@@ -102,8 +102,10 @@ def test_a_copy_that_went_another_way_is_read_afresh(sqlite_place, tmp_path, add
         writer.add(documents(a="oolong"))
     index = sqlite_place.open()
     index.warm()
+    before = index.version()
     (tmp_path / "other.db").replace(sqlite_place.target)
     assert len(index) == 101 + added
+    assert index.version() != before
     assert (ids(index.search("sencha")), index.search("oolong")) == (["a"], [])
 
 
