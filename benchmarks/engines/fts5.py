@@ -22,6 +22,8 @@ def expression(terms, joint="OR"):
 
 class Fts5(Engine):
     name = "FTS5"
+    # Merging is put off until `settle`.
+    _OPTIONS = (("automerge", 0), ("crisismerge", 1000))
 
     @property
     def path(self):
@@ -36,9 +38,7 @@ class Fts5(Engine):
             connection.execute(
                 f"CREATE VIRTUAL TABLE docs USING fts5(text, content=texts, tokenize='{tokenizer}')"
             )
-            # Merging is put off until `settle`.
-            options = [("automerge", 0), ("crisismerge", 1000)]
-            connection.executemany("INSERT INTO docs (docs, rank) VALUES (?, ?)", options)
+            connection.executemany("INSERT INTO docs (docs, rank) VALUES (?, ?)", self._OPTIONS)
             rows = ((each.id, each.content) for each in documents)
             connection.executemany("INSERT INTO texts VALUES (?, ?)", rows)
             connection.execute(f"INSERT INTO docs (rowid, text) SELECT rowid, {given} FROM texts")
@@ -61,3 +61,10 @@ class Fts5(Engine):
     def discard(self):
         self._connection.close()
         super().discard()
+
+
+class Fts5Merging(Fts5):
+    """As it comes, it merges while it builds."""
+
+    name = "FTS5 (default merging)"
+    _OPTIONS = ()

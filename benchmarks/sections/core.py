@@ -4,7 +4,7 @@ from functools import partial
 from statistics import median
 
 from benchmarks.engines.bm25s import Bm25s
-from benchmarks.engines.fts5 import Fts5
+from benchmarks.engines.fts5 import Fts5, Fts5Merging
 from benchmarks.engines.scikit_learn import ScikitLearn
 from benchmarks.engines.tantivy import Tantivy
 from benchmarks.engines.termdex import Termdex
@@ -24,11 +24,12 @@ _ADDED_CHARACTERS = 1000
 
 def bulk_indexing(run):
     run.new(Termdex, run.corpus.documents[::5]).discard()  # numba loads, or even compiles
-    times = run.build_times(Termdex, Tantivy, Fts5, ScikitLearn, Bm25s)
+    times = run.build_times(Termdex, Tantivy, Fts5, Fts5Merging, ScikitLearn, Bm25s)
     ours, tantivy, fts5, *_ = times
     run.row("Bulk index", times.pop(ours), {peer.name: time for peer, time in times.items()})
     sizes = {peer.name: peer.megabytes() for peer in (tantivy, fts5)}
     run.row("File size", ours.megabytes(), sizes, unit="MB")
+    run.discard(Fts5Merging)
 
 
 def searching(run):
