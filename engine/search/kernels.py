@@ -2,19 +2,19 @@
 
 See "The tuned path" in docs/architecture.md, and layout.py for the arrays. Indices are cast to
 unsigned in hot loops, which spares numba its test for negative ones.
+
+numba's cache watches only this file: touch it after an edit to anything that it imports.
 """
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-from llvmlite import ir  # type: ignore[import-untyped]
-from numba import types
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 
 from engine.compiling import Function, kernel
 from engine.counts import Ints, Mask
+from engine.search.intrinsics import add_group, clear_unless, lowest_bit, prefetch, reaching
 from engine.search.layout import (
     COLUMN,
     END_OF_QUERY,
@@ -50,76 +50,6 @@ def _step(function: Function) -> Function:
 
 
 _step(final_scores)
-_intrinsic: Any = intrinsic
-_lowest_bit: Any = trailing_zeros
-
-# LLVM unrolls a loop over one group and leaves it scalar, so these are written as vectors.
-_FLOATS = ir.VectorType(ir.FloatType(), GROUP)
-
-
-@_intrinsic  # type: ignore[untyped-decorator]
-def _add_group(_: Any, sums: Any, group: Any, impacts: Any, source: Any, weight: Any) -> Any:
-    """Add one group of impacts, weighted, to one group of sums."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        target = _group_address(context, builder, sums, *values[:2])
-        read = builder.load(_group_address(context, builder, impacts, *values[2:4]), align=2)
-        added = builder.fmul(builder.uitofp(read, _FLOATS), _spread(builder, values[4]))
-        builder.store(builder.fadd(builder.load(target, align=4), added), target, align=4)
-
-    return types.void(sums, types.int64, impacts, types.int64, types.float32), generate
-
-
-@_intrinsic  # type: ignore[untyped-decorator]
-def _reaching(_: Any, sums: Any, group: Any, needed: Any) -> Any:
-    """A bit for each of a group's sums that is at least `needed`."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        read = builder.load(_group_address(context, builder, sums, *values[:2]), align=4)
-        reached = builder.fcmp_ordered(">=", read, _spread(builder, values[2]))
-        return builder.bitcast(reached, ir.IntType(GROUP))
-
-    return types.uint32(sums, types.int64, types.float32), generate
-
-
-@_intrinsic  # type: ignore[untyped-decorator]
-def _clear_unless(_: Any, sums: Any, group: Any, kept: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        target = _group_address(context, builder, sums, *values[:2])
-        mask = _spread(builder, builder.sext(values[2], ir.IntType(32)))
-        target = builder.bitcast(target, mask.type.as_pointer())
-        builder.store(builder.and_(builder.load(target, align=4), mask), target, align=4)
-
-    return types.void(sums, types.int64, types.boolean), generate
-
-
-@_intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(_: Any, array: Any, at: Any) -> Any:
-    """Begin to fetch an element from memory. It may lie beyond the array."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        data = context.make_array(array)(context, builder, values[0]).data
-        address = builder.bitcast(builder.gep(data, [values[1]]), ir.IntType(8).as_pointer())
-        options = [ir.IntType(32)(each) for each in (0, 3, 1)]  # to read, soon, as data
-        kind = ir.FunctionType(ir.VoidType(), [each.type for each in (address, *options)])
-        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
-        builder.call(function, [address, *options])
-
-    return types.void(array, types.int64), generate
-
-
-def _group_address(context: Any, builder: Any, kind: Any, array: Any, group: Any) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    address = builder.gep(data, [builder.mul(group, group.type(GROUP))])
-    vector = ir.VectorType(context.get_data_type(kind.dtype), GROUP)
-    return builder.bitcast(address, vector.as_pointer())
-
-
-def _spread(builder: Any, value: Any) -> Any:
-    one = builder.insert_element(
-        ir.VectorType(value.type, GROUP)(ir.Undefined), value, ir.IntType(32)(0)
-    )
-    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), GROUP)(None))
 
 
 class _Shape(NamedTuple):
@@ -246,8 +176,8 @@ def _look_up(postings: Postings, query: Query, size: int, depth: int, excluded: 
             query.cursors[lists] = postings.lists[term, START]
             query.stops[lists] = postings.lists[term, START] + postings.lists[term, SIZE]
             query.list_weights[lists] = weight
-            _prefetch(postings.list_slots, query.cursors[lists])
-            _prefetch(postings.list_impacts, query.cursors[lists])
+            prefetch(postings.list_slots, query.cursors[lists])
+            prefetch(postings.list_impacts, query.cursors[lists])
             lists += 1
     error = 1 + 1e-6 + size * 1.2e-7  # of summing in float32
     return _Shape(lists, columns, depth, excluded, _f(1 / (error * error)), _f(slip))
@@ -267,7 +197,7 @@ def _nominate(
             for at in range(shape.columns):
                 column, weight = postings.columns[query.columns[at]], query.column_weights[at]
                 for group in range(groups):
-                    _add_group(sums, group, column, group, weight)
+                    add_group(sums, group, column, group, weight)
             if not len(scope.allowed) and not len(phrase.endings):
                 seed = _first_threshold(postings, tally, shape, groups)
                 race = _Race(max(race.threshold, seed), 0)
@@ -276,12 +206,12 @@ def _nominate(
         for group in tally.hopeful[:hopeful]:
             passing = _passing(scope, tally, first // GROUP, group)
             while passing:
-                place = group * GROUP + int(_lowest_bit(passing))
+                place = group * GROUP + int(lowest_bit(passing))
                 passing &= passing - np.uint32(1)
                 race = _consider(
                     documents.numbers, postings, phrase, tally, shape, race, first + place, place
                 )
-            _clear_unless(sums, group, False)
+            clear_unless(sums, group, False)
     return race
 
 
@@ -296,8 +226,8 @@ def _add_lists(postings: Postings, query: Query, tally: Tally, shape: _Shape, fi
                 break
             tally.sums[place] += weight * _f(postings.list_impacts[cursor])
             tally.marks[place // _u(GROUP)] = 1
-            _prefetch(postings.list_slots, cursor + _u(_POSTINGS_AHEAD))
-            _prefetch(postings.list_impacts, cursor + _u(_POSTINGS_AHEAD))
+            prefetch(postings.list_slots, cursor + _u(_POSTINGS_AHEAD))
+            prefetch(postings.list_impacts, cursor + _u(_POSTINGS_AHEAD))
             cursor += _u(1)
         query.cursors[at] = cursor
 
@@ -323,18 +253,18 @@ def _prune(
         marks[_u(group)] += _f((needed[_u(group)] <= 0) | (first == 0))
     count = 0
     for block in range(WINDOW // GROUP // GROUP):
-        bits = _reaching(marks, block, _f(1))
-        _clear_unless(marks, block, False)
+        bits = reaching(marks, block, _f(1))
+        clear_unless(marks, block, False)
         while bits:
-            count = _sift(scope, tally, base, block * GROUP + int(_lowest_bit(bits)), count)
+            count = _sift(scope, tally, base, block * GROUP + int(lowest_bit(bits)), count)
             bits &= bits - np.uint32(1)
     for at in range(columns):
         column, weight = postings.columns[query.columns[at]], query.column_weights[at]
         maxima, before, count = postings.column_maxima[query.columns[at]], count, 0
         following = postings.columns[query.columns[min(at + 1, columns - 1)]]
         for group in hopeful[:before]:
-            _prefetch(following, (base + group) * GROUP)
-            _add_group(tally.sums, group, column, base + group, weight)
+            prefetch(following, (base + group) * GROUP)
+            add_group(tally.sums, group, column, base + group, weight)
             needed[_u(group)] += weight * _f(maxima[_u(base + group)])
             count = _sift(scope, tally, base, group, count)
     return count
@@ -344,7 +274,7 @@ def _prune(
 def _sift(scope: Scope, tally: Tally, base: int, group: int, count: int) -> int:
     """List a group after the `count` hopeful ones, or else clear it. Returns the new count."""
     is_hopeful: bool = _passing(scope, tally, base, group) != 0
-    _clear_unless(tally.sums, group, is_hopeful)
+    clear_unless(tally.sums, group, is_hopeful)
     tally.hopeful[_u(count)] = group
     return count + is_hopeful
 
@@ -352,7 +282,7 @@ def _sift(scope: Scope, tally: Tally, base: int, group: int, count: int) -> int:
 @_step
 def _passing(scope: Scope, tally: Tally, base: int, group: int) -> Any:
     """A bit for each allowed slot of a group that may still reach the threshold."""
-    bits = _reaching(tally.sums, group, tally.needed[_u(group)])
+    bits = reaching(tally.sums, group, tally.needed[_u(group)])
     return bits & scope.allowed[_u(base + group)] if len(scope.allowed) else bits
 
 
@@ -464,9 +394,9 @@ def _rescore(
         slots[survivors] = postings.members[slots[at]] if len(postings.members) else slots[at]
         survivors += tally.bounds[at] >= race.threshold
     for at in range(survivors):
-        _prefetch(documents.norms, slots[at])
-        _prefetch(documents.terms, documents.offsets[slots[at]])
-        _prefetch(documents.counts, documents.offsets[slots[at]])
+        prefetch(documents.norms, slots[at])
+        prefetch(documents.terms, documents.offsets[slots[at]])
+        prefetch(documents.counts, documents.offsets[slots[at]])
     for at in range(survivors):
         slot, row = slots[at], at % SEARCHED_ROWS
         saturation = postings.saturations[slot] if len(postings.saturations) else 0.0
