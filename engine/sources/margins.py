@@ -6,7 +6,7 @@ Each function takes rows whose cells are text, without the spaces around them.
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import compress, zip_longest
+from itertools import compress, pairwise, zip_longest
 from typing import Any
 
 from engine.sources.layout import layout_of
@@ -77,12 +77,14 @@ def is_doubtful(
     layout = layout_of(tuple(header), options)
     roles = [name for name in (layout.id, layout.title, *layout.texts) if name]
     is_chosen = not _chosen(options).isdisjoint(map(str.casefold, header))
-    if is_chosen or len(roles) > 1 or _words_above_numbers(header, below):
+    # Records often hold words such as "text" or "title", but seldom begin with "id".
+    is_keyed = layout.id == header[0] and len(header) > 1
+    if is_chosen or is_keyed or len(roles) > 1 or _words_above_numbers(header, below):
         return False
     rows = [header, *below]
     if not all(_is_caption(cells, rows) for cells in above):
         return True
-    if not (roles and below and len(header) > 1):
+    if not (roles and below and len(header) > 1) or _counts_up(header[1:]):
         return False
     # One word such as "text" makes no header of a row that looks like the others.
     columns = list(zip_longest(*(row for row in below if row != header), fillvalue=""))
@@ -142,8 +144,14 @@ def _is_overruled(header: Cells, options: ReadOptions) -> bool:
     return any(any(header[int(found[1]) - 1 : int(found[1])]) for found in chosen if found)
 
 
+def _counts_up(cells: Cells) -> bool:
+    """As the names of columns do that are years, or positions."""
+    numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) <= 4]
+    return len(numbers) > 1 and all(b == a + 1 for a, b in pairwise(numbers))
+
+
 def _is_caption(cells: Cells, table: list[Cells]) -> bool:
-    """It is a comment, or fills less than half of a row, or half and is unlike its column."""
+    """It is a comment, or fills less than half of a row, or half in more words than below."""
     if cells[0].startswith("# "):
         return True
     filled, width = sum(map(bool, cells)), max(map(extent, table))

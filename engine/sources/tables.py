@@ -67,10 +67,9 @@ def _without_head(
     last = readable[position][0]
     above = [] if _is_set_apart([line for line, _ in readable], position) else rows[:position]
     if margins.is_doubtful(above, header, below, options):
-        name = next(iter(layout_of(tuple(header), options).texts), None) or max(header, key=bool)
         note(
             f"row {last} may be the header or a record, so all rows are kept, and the columns are"
-            f" column1 and so on; --text-field {name!r} makes it the header"
+            f" column1 and so on; {_option_naming(header, options)} makes it the header"
         )
         return [], sample
     if position:
@@ -82,6 +81,14 @@ def _without_head(
         last = readable[position + 1][0]
         note(f"row {last} holds units, and is left out")
     return header, [row for row in sample if row[0] > last or isinstance(row[1], InputError)]
+
+
+def _option_naming(header: list[str], options: ReadOptions) -> str:
+    """One that gives no field another role than it would have anyway, if there is such a one."""
+    layout = layout_of(tuple(header), options)
+    roles = {"text": next(iter(layout.texts), None), "id": layout.id, "title": layout.title}
+    named = (f"--{role}-field {name!r}" for role, name in roles.items() if name)
+    return next(named, "--text-field with one of its names")
 
 
 def _is_set_apart(lines: list[int], position: int) -> bool:

@@ -151,6 +151,20 @@ def test_a_plain_header_is_not_doubted(tmp_path, saved):
     assert [d.text for d in read(tmp_path / "t.csv", saved).sound][:2] == ["lamp", "text"]
 
 
+def test_ids_under_a_caption_and_titles_beside_years_are_read_as_such(tmp_path):
+    (product,) = read(tmp_path / "t.csv", "Products,\nid,description\nP-1,green tea").sound
+    assert (product.id, product.text) == ("P-1", "green tea")
+    sales = read(tmp_path / "t.csv", "title,2019,2020\nGreen,10,12\nBlack,8,9").sound
+    assert [each.title for each in sales] == ["Green", "Black"]
+
+
+def test_the_advice_on_a_doubtful_header_changes_no_role(tmp_path):
+    got = read(tmp_path / "t.csv", "lamp,\nkind,title\ntea,Sencha")
+    assert "--title-field 'title' makes it the header" in got.notes[0]
+    (tea,) = read(tmp_path / "t.csv", title_field="title").sound
+    assert (tea.title, tea.text) == ("Sencha", "tea")
+
+
 def test_one_column_keeps_its_commas_and_a_long_field_is_whole(tmp_path):
     lines = ["one, two", "three, four", "five, " + "x" * 3_000_000]
     assert [d.text for d in read(tmp_path / "t.csv", "\n".join(["text", *lines])).sound] == lines
