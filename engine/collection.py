@@ -75,10 +75,8 @@ class Store:
         if not self.database.exists():
             yield None
             return
-        offset = self.database.epoch_offset
         with self.database.reading() as transaction:
-            if state := read_state(transaction):
-                state.epoch += offset
+            state = read_state(transaction)
             yield self._collection(transaction, state, any_analyzer) if state else None
 
     @contextmanager

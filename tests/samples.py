@@ -2,7 +2,9 @@
 
 import itertools
 import json
+import sqlite3
 import string
+from contextlib import closing
 
 from engine import Document
 
@@ -38,3 +40,9 @@ class Prose:
         length = self._random.randint(0, longest)
         words = self._random.choices(self._words, cum_weights=self._weights, k=length)
         return " ".join(word + self._random.choice(("", "", "", "s", "ing.")) for word in words)
+
+
+def copy_database(source, target):
+    """Into the target's own file, as SQLite's .backup and .restore do."""
+    with closing(sqlite3.connect(source)) as read, closing(sqlite3.connect(target)) as written:
+        read.backup(written)

@@ -15,7 +15,7 @@ _LEAD = 8
 class Backlog:
     """Runs jobs in order: at once, or after start() in the background.
 
-    The transaction belongs to the jobs from run() or release() until a wait returns.
+    From run() or release() until a wait returns, the transaction and all else they use is theirs.
     """
 
     def __init__(self) -> None:

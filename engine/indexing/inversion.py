@@ -34,7 +34,7 @@ class Inversion:
         """A second part reserves `room` postings, so that a large segment is never copied."""
         self._cells: Ints = np.empty(0, "<i8")
         self._parts: list[_Part] = []
-        self._room = room
+        self._room, self._is_sorted = room, False
         self.documents = self.postings = 0
         for part in parts:
             self.add(part.numbers, part.rows)
@@ -47,9 +47,11 @@ class Inversion:
         """Documents come in ascending order of number."""
         start, stop = self.postings, self.postings + len(rows.keys)
         first, self.documents, self.postings = self.documents, self.documents + len(rows), stop
-        assert self.documents <= _MAX_DOCUMENTS
+        assert self.documents <= _MAX_DOCUMENTS and "frequencies" not in vars(self)
         if stop > len(self._cells):
-            self._cells = with_capacity(self._cells, start, max(stop, self._room if start else 0))
+            self._cells = with_capacity(
+                self._cells, start, max(stop, self._room // 2 if start else 0)
+            )
         lows = np.repeat(np.arange(first, self.documents, dtype=np.uint32) << 8, rows.sizes)
         lows |= np.minimum(rows.counts, _SATURATED).astype(np.uint32)
         halves = self._cells[start:stop].view("<u4")
@@ -58,7 +60,8 @@ class Inversion:
         self._parts.append(_Part(numbers, rows.offsets, start, large, rows.counts[large]))
 
     def parts(self) -> Iterator[CountedDocuments]:
-        """What was added. Only before `blocks`."""
+        """What was added."""
+        assert not self._is_sorted
         for numbers, offsets, start, large, large_counts in self._parts:
             cells = self._cells[start : start + offsets[-1]]
             counts = cells.view(np.uint8)[::8].astype(np.int32)
@@ -87,7 +90,7 @@ class Inversion:
         large_counts = np.concatenate([part.large_counts for part in self._parts])
         large_counts = large_counts[large_cells.argsort()]
         numbers = np.concatenate([part.numbers for part in self._parts])
-        self._parts.clear()
+        self._is_sorted = True
         cells.sort()
         for first, last in row_slices(bounds):
             offsets = bounds[first : last + 1]

@@ -11,7 +11,7 @@ from engine.indexing.inversion import Inversion
 from engine.storage import codec, documents, postings, segments, spellings, terms
 from engine.storage.documents import CountedDocuments
 from engine.storage.segments import NO_CORRECTIONS, Corrections, Norms, Span
-from engine.storage.state import State
+from engine.storage.state import State, forget_generations
 
 # Documents plus postings. A segment is built in memory, at about 10 bytes a posting.
 MAX_SEGMENT_SIZE = 16_000_000
@@ -105,6 +105,7 @@ def begin_epoch(collection: Collection, *, compact: bool = False) -> None:
     """
     transaction, state = collection.transaction, collection.state
     state.begin_epoch()
+    forget_generations(transaction)
     terms.reset_references(transaction)
     frequencies = terms.all_frequencies(transaction, state)
     idf = collection.rules.weighting.idf(state.documents, frequencies)

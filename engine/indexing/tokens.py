@@ -8,7 +8,7 @@ from engine.counts import Growing, Ints, offsets_of, ranges
 
 
 class Tokens(NamedTuple):
-    """The numbers of some texts' words or terms, end to end, and how many each text has."""
+    """The numbers of some texts' chunks, words or terms, end to end, and how many each text has."""
 
     numbers: Ints
     sizes: Ints
@@ -20,7 +20,7 @@ class Tokens(NamedTuple):
 
 
 class Expansion:
-    """What each number stands for: a chunk's words, or a word's terms."""
+    """What each number stands for: a chunk's words or terms, or a word's terms."""
 
     def __init__(self) -> None:
         self._offsets, self._values = Growing(np.int64), Growing(np.int32)

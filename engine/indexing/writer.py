@@ -21,7 +21,7 @@ from engine.parts import parent_id
 from engine.results import Changes
 from engine.storage import documents, sources
 from engine.storage.documents import StoredDocument
-from engine.storage.state import write_state
+from engine.storage.state import advance, write_state
 
 # So many are read ahead, to see whether the write is large enough for numba.
 COMPILED_FROM_BATCHES = 7
@@ -122,10 +122,10 @@ class Writer:
         collection, changes = self.collection, self.changes
         if not changes.added + changes.updated + changes.removed and not self._moved:
             return
+        advance(collection.transaction, collection.state)
         if segments.epoch_is_over(collection.state):
             segments.begin_epoch(collection)
         segments.merge_latest(collection)
-        collection.state.generation += 1
         write_state(collection.transaction, collection.state)
 
     def _prepare(self, batch: Batch) -> _Prepared:
@@ -139,7 +139,7 @@ class Writer:
     def _admitted(
         self, draft: Draft, prepared: _Prepared, may_replace: MayReplace | None
     ) -> tuple[Batch, Tokens]:
-        """The rows to write and their words, once what they replace has been removed.
+        """The rows to write and their chunks, once what they replace has been removed.
 
         Analysis comes first, while the database is busy, unless most of it would be wasted.
         """

@@ -5,9 +5,6 @@ spare, and spare room that is never touched takes no memory.
 """
 
 import threading
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +16,7 @@ from engine.search.layout import GROUP, MAX_IMPACT, Documents
 from engine.search.loading import Checkpoint
 from engine.search.selection import Selection, Selections
 from engine.storage import codec, documents, segments, terms
-from engine.storage.documents import CountedDocuments
-from engine.storage.state import State
+from engine.storage.state import versions_since
 from engine.weighting import norm_bounds
 
 # Under a narrow filter the k-th score is low and little can be pruned, so one that is used often
@@ -30,29 +26,10 @@ _NARROW_FROM = 4  # a filter that passes one document of this many, or fewer
 _MOST_NARROWED = 4
 
 
-class Contents(NamedTuple):
-    """What a Resident has read, for the next one to begin from. Updates only add to it."""
-
-    state: State
-    numbers: Ints
-    ids: Any
-    counted: CountRows
-    term_ids: dict[str, int]
-
-    def still_in(self, collection: Collection) -> Iterator[CountedDocuments]:
-        live = segments.live_norms(collection.transaction, collection.state).numbers
-        numbers = self.numbers
-        for first, last in row_slices(self.counted.offsets[: len(numbers) + 1]):
-            slots = first + locate(live, numbers[first:last])[1].nonzero()[0]
-            yield CountedDocuments(numbers[slots], self.ids[slots], self.counted.take(slots))
-
-
 class Resident:
     """Threads may search it together. The Searcher keeps `update` apart from all else."""
 
-    def __init__(
-        self, collection: Collection, checkpoint: Checkpoint, earlier: Contents | None
-    ) -> None:
+    def __init__(self, collection: Collection, checkpoint: Checkpoint) -> None:
         state = collection.state
         self.rules = collection.rules
         self.state = state
@@ -75,12 +52,7 @@ class Resident:
         self.tf: Floats = np.zeros(1)
         self._checkpoint = checkpoint
         self._next_document = self._next_term = self._next_segment = 0
-        known: Iterable[CountedDocuments] = ()
-        if earlier and state.follows(earlier.state):
-            known, self.term_ids = earlier.still_in(collection), earlier.term_ids
-            self._next_document = earlier.state.next_document
-            self._next_term = earlier.state.next_term
-        if not self._read_new(collection, known) or self.slots != state.documents:
+        if not self._read_new(collection) or self.slots != state.documents:
             raise codec.damaged("its totals do not match its documents")
         self.frequencies = self._postings_by_term()
 
@@ -102,7 +74,7 @@ class Resident:
     def update(self, collection: Collection) -> bool:
         """Catch up with later writes. After False or an error, this object must be dropped."""
         state, weighting = collection.state, self.rules.weighting
-        if state.epoch != self.state.epoch or not state.follows(self.state):
+        if not versions_since(collection.transaction, state, self.state.version):
             return False
         first, removed = self.slots, self._removed_slots(collection)
         self.live[removed] = False
@@ -128,10 +100,6 @@ class Resident:
         self.norms = np.zeros(len(self.norms))
         self.state, self.selections, self._narrowed = state, {}, {}
         return True
-
-    def contents(self) -> Contents:
-        numbers = self.numbers[: self.slots]
-        return Contents(self.state, numbers, self.ids, self.counted, self.term_ids)
 
     def documents(self, count: int) -> Documents:
         """With a table of tf weights that reaches this count."""
@@ -192,17 +160,16 @@ class Resident:
             offsets - offsets[0], self.counted.keys[entries], self.counted.counts[entries]
         )
 
-    def _read_new(self, collection: Collection, known: Iterable[CountedDocuments] = ()) -> bool:
+    def _read_new(self, collection: Collection) -> bool:
         """Copy the terms and documents that are new since the last read, if there is room."""
         transaction, state = collection.transaction, collection.state
         if state.next_term > len(self.frequencies):
             return False
         # A term that went and came back has a new id, which replaces the old one here.
         self.term_ids.update(terms.ids_by_name(transaction, self._next_term, state.next_term))
-        new = documents.counts_in_range(
+        for numbers, ids, rows in documents.counts_in_range(
             transaction, state, self._next_document, state.next_document
-        )
-        for numbers, ids, rows in chain(known, new):
+        ):
             first, last = self.slots, self.slots + len(ids)
             start = int(self.counted.offsets[first])
             stop = start + len(rows.keys)

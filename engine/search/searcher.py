@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from engine.collection import Collection, Store
@@ -18,7 +17,6 @@ from engine.search.view import Lookups, View
 from engine.storage.state import State
 
 if TYPE_CHECKING:
-    from engine.search.resident import Contents
     from engine.search.tuned import TunedRanker
 
 # An Index that has been asked this often will be asked again: load numba and the collection.
@@ -126,22 +124,17 @@ class Searcher:
             collection = stack.enter_context(self._store.reading())
             if collection is None:
                 return None, None, None
-            earlier = self._tuned.contents() if self._tuned else None
             if tuned := self._caught_up(collection):
                 stack.callback(self._readers.discard, stack)
                 self._readers.add(stack)
             elif not self._loading and resident_bytes(collection.state) <= self._memory_limit:
-                self._loading = Loading(self._store, partial(self._load, earlier), collection)
+                self._loading = Loading(self._store, self._load, collection)
             return collection, tuned, self._loading
 
-    def _load(
-        self, earlier: "Contents | None", collection: Collection, checkpoint: Checkpoint
-    ) -> "TunedRanker":
+    def _load(self, collection: Collection, checkpoint: Checkpoint) -> "TunedRanker":
         from engine.search.tuned import TunedRanker
 
-        return TunedRanker(
-            self._store, self._memory_limit, self._threads, earlier, collection, checkpoint
-        )
+        return TunedRanker(self._store, self._memory_limit, self._threads, collection, checkpoint)
 
     def _caught_up(self, collection: Collection) -> "TunedRanker | None":
         if self._tuned is None or self._tuned.version == collection.state.version:

@@ -17,6 +17,7 @@ SNIPPET_CHARACTERS = 200
 _LEAD_CHARACTERS = 40
 _SPAN = SNIPPET_CHARACTERS - _LEAD_CHARACTERS
 _MOST_NEEDLES = 24
+_MOST_PHRASE_STARTS = 50_000  # tried in a text; only a book has so many of one word
 _PLACES_A_NEEDLE = 100
 _PROPOSED_WINDOWS = 4
 _BLOCK = 4096
@@ -159,7 +160,7 @@ def _word_starts(needle: str, text: str) -> Iterator[int]:
 
 
 def _phrase_tokens(beginnings: list[str], text: str) -> Iterator[Token]:
-    for start in _word_starts(beginnings[0], text):
+    for start in islice(_word_starts(beginnings[0], text), _MOST_PHRASE_STARTS):
         stop = start + len(beginnings[0])
         for beginning in beginnings[1:]:
             gap = _TO_NEXT_WORD.match(text, stop)

@@ -18,7 +18,7 @@ from engine.search.kernels import top_k
 from engine.search.layout import UNKNOWN, Box, Phrase, Query, Scope, Tally, boxed
 from engine.search.loading import Checkpoint
 from engine.search.ranking import Candidates, Cut, Top, Vector, hits_of
-from engine.search.resident import Contents, Resident
+from engine.search.resident import Resident
 from engine.search.selection import Phrased, Selection
 from engine.search.term_ids import END, TermIds
 from engine.search.word_order import KeptWordOrder, WordOrder
@@ -49,11 +49,10 @@ class TunedRanker:
     """Threads may search it together. The Searcher keeps `update` apart from all else."""
 
     def __init__(
-        self, store: Store, memory_limit: int, threads: int | None, earlier: Contents | None,
+        self, store: Store, memory_limit: int, threads: int | None,
         collection: Collection, checkpoint: Checkpoint,
     ) -> None:  # fmt: skip
-        self._resident = Resident(collection, checkpoint, earlier)
-        self.contents = self._resident.contents
+        self._resident = Resident(collection, checkpoint)
         self._threads = threads or available_cores()
         self._desks: list[_Desk] = []  # the idle ones
         self._word_order = KeptWordOrder(store, memory_limit)

@@ -17,12 +17,11 @@ from engine.search.phrases import Transcripts
 from engine.search.ranking import NeedsTransaction, Ranker
 from engine.search.selection import Selection
 from engine.storage.fields import files, sources_by_number
+from engine.storage.state import Version, versions_since
 from engine.storage.transaction import Transaction
 
 if TYPE_CHECKING:
     from engine.search.word_order import WordOrder
-
-Version = tuple[int, int]
 
 _MOST_SELECTIONS = 1024
 # Of the memory limit, what transcripts and selections may each take.
@@ -39,7 +38,7 @@ class Lookups:
     field_names: tuple[Version, set[str]] | None = None
     sources: tuple[object, Ints] | None = None
     lexicon: tuple[Version, Lexicon] | None = None
-    transcripts: tuple[int, Transcripts] | None = None  # by epoch
+    transcripts: tuple[Version, Transcripts] | None = None
 
 
 class View:
@@ -66,9 +65,10 @@ class View:
     def transcripts(self) -> Transcripts:
         """Asks for the transaction at once, so that no ranking is done twice."""
         _, kept = self.transaction, self._lookups.transcripts
-        if kept is None or kept[0] != self.state.epoch:
-            fresh = Transcripts(self.rules.analyzer, self._budget)
-            kept = self._lookups.transcripts = self.state.epoch, fresh
+        if kept is None or kept[0] != self.state.version:
+            earlier = kept[1] if kept and self._follows(kept[0]) else None
+            current = earlier or Transcripts(self.rules.analyzer, self._budget)
+            kept = self._lookups.transcripts = self.state.version, current
         return kept[1]
 
     def word_order(self) -> "WordOrder | None":
@@ -140,4 +140,4 @@ class View:
         return self.ranker.numbers[self.ranker.live]
 
     def _follows(self, version: Version) -> bool:
-        return version[0] == self.state.epoch and version[1] <= self.state.generation
+        return bool(versions_since(self.transaction, self.state, version))

@@ -17,7 +17,7 @@ from engine.search.loading import Checkpoint, Loading
 from engine.search.phrases import chunk_keys
 from engine.search.ranking import NeedsTransaction
 from engine.storage import wording
-from engine.storage.state import State
+from engine.storage.state import State, versions_since
 from engine.storage.transaction import Transaction
 
 # Every text is read once verifying phrases has cost this share of what that would.
@@ -131,13 +131,9 @@ class KeptWordOrder:
             self._order = loading.result()
         order = self._order
         # One that was loaded from a later snapshot lacks what has been removed since this one.
-        if (
-            not order
-            or order.state.epoch != state.epoch
-            or order.state.generation > state.generation
-        ):
+        if not order or not versions_since(transaction, state, order.state.version):
             return None
-        if order.state.generation < state.generation:
+        if order.state.version != state.version:
             self._order = None  # so that a failure leaves no half-updated copy behind
             order.catch_up(transaction, state)
             self._order = order

@@ -16,6 +16,7 @@ from engine.semantic import codes
 from engine.semantic.codes import Codes
 from engine.storage import embeddings
 from engine.storage.embeddings import Identity
+from engine.storage.state import Version, versions_since
 from engine.storage.transaction import Row, Transaction
 
 if TYPE_CHECKING:
@@ -28,9 +29,8 @@ MOST_ENCODED_ON_THE_FLY = 500
 
 
 class Held(NamedTuple):
-    """Within an epoch a number keeps its text, so what is held never goes stale."""
+    """A number keeps its text from one version to the next, so what is held never goes stale."""
 
-    epoch: int
     identity: Identity
     numbers: Ints  # ascending; some may be of removed documents
     rows: Codes
@@ -43,6 +43,8 @@ class Memory:
         self._lock = threading.RLock()
         self._encoder: Encoder | None = None
         self._held: Held | None = None
+        # Those that `_held` serves, in order. Another thread may still be at an earlier one.
+        self._versions: dict[Version, None] = {}
 
     def encoder(self, identity: Identity) -> "Encoder":
         from engine.semantic.encoder import Encoder
@@ -60,20 +62,21 @@ class Memory:
 
     def covering(self, collection: Collection, numbers: Ints) -> Held:
         """The vectors of at least these documents, whose numbers ascend."""
-        transaction, epoch = collection.transaction, collection.state.epoch
+        transaction = collection.transaction
         if (identity := embeddings.identity(transaction)) is None:
             import_module("engine.semantic.encoder")  # a missing extra is the first thing to cure
             raise CollectionError("this collection has no vectors yet; run `termdex embed` first")
         with self._lock:
+            self._follow(collection)
             held = self._held
-            if held is None or (held.epoch, held.identity) != (epoch, identity):
+            if held is None or held.identity != identity:
                 pages = [
                     _decoded(page, identity) for page in embeddings.from_number(transaction, 0)
                 ]
-                held = _joined(epoch, identity, pages)
+                held = _joined(identity, pages)
             if len(lacking := numbers[~locate(held.numbers, numbers)[1]]):
                 more = _decoded(self._vectors(transaction, identity, lacking.tolist()), identity)
-                held = _joined(epoch, identity, [held[2:], more])
+                held = _joined(identity, [held[1:], more])
             self._held = held
             return held
 
@@ -88,6 +91,17 @@ class Memory:
         left, right = (np.array([centres[name] for name in side]) for side in (a, b))
         products: Floats = np.einsum("ij,ij->i", left, right, dtype=np.int32)
         return products / (codes.lengths(left) * codes.lengths(right))
+
+    def _follow(self, collection: Collection) -> None:
+        """Drop the vectors, unless the collection grew from the version that they came from."""
+        state = collection.state
+        if state.version in self._versions:
+            return
+        latest = next(reversed(self._versions), None)
+        if latest and (later := versions_since(collection.transaction, state, latest)):
+            self._versions |= dict.fromkeys(later)
+        else:
+            self._held, self._versions = None, {state.version: None}
 
     def _vectors(
         self, transaction: Transaction, identity: Identity, numbers: list[int]
@@ -116,9 +130,9 @@ def _decoded(found: list[Row], identity: Identity) -> tuple[Ints, Codes, Floats]
     return np.array([number for number, _ in found], np.int64), matrix, codes.lengths(matrix)
 
 
-def _joined(epoch: int, identity: Identity, pieces: Sequence[tuple[Ints, Codes, Floats]]) -> Held:
+def _joined(identity: Identity, pieces: Sequence[tuple[Ints, Codes, Floats]]) -> Held:
     numbers, rows, lengths = map(np.concatenate, zip(_decoded([], identity), *pieces, strict=True))
     if (np.diff(numbers) < 0).any():
         order = numbers.argsort()
         numbers, rows, lengths = numbers[order], rows[order], lengths[order]
-    return Held(epoch, identity, numbers, rows, lengths)
+    return Held(identity, numbers, rows, lengths)

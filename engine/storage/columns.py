@@ -44,11 +44,3 @@ class Joined:
 Column = Sequence[Any] | Joined
 #: The key comes first.
 Columns = Mapping[str, Column]
-
-
-def key_column(keys: Ints) -> Sequence[int]:
-    """For distinct, ascending keys."""
-    if len(keys) and keys[-1] - keys[0] == len(keys) - 1:
-        return range(keys[0], keys[-1] + 1)
-    listed: list[int] = keys.tolist()
-    return listed

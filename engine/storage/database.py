@@ -35,9 +35,6 @@ class Database(ABC):
     name: str
     #: False where one connection is the whole database, as for SQLite in memory.
     concurrent = True
-    #: Readers add it to the stored epoch. It changes whenever the name comes to mean another file,
-    #: as two copies can reach one version by different writes.
-    epoch_offset = 0
 
     _version_sql: str
 
@@ -132,7 +129,7 @@ class Database(ABC):
             probe[1].invalidate()
             return None
         self._idle_probes.append(probe)
-        return (rows[0][0] + self.epoch_offset, rows[0][1]) if rows else None
+        return rows[0] if rows else None
 
     def close(self) -> None:
         while self._idle_probes:

@@ -10,7 +10,7 @@ from sqlalchemy import BigInteger, bindparam, delete, func, literal_column, sele
 
 from engine.counts import CountRows, Ints, offsets_of, row_slices
 from engine.storage import codec
-from engine.storage.columns import Joined, key_column
+from engine.storage.columns import Joined
 from engine.storage.schema import postings
 from engine.storage.state import State
 from engine.storage.transaction import AmongKeys, Row, Transaction, paged
@@ -30,7 +30,9 @@ _DELETE = delete(postings).where(postings.c.block.between(bindparam("first"), bi
 
 def insert(transaction: Transaction, segment: int, term_ids: Ints, blobs: Joined) -> None:
     blocks = term_ids.astype(np.int64) | segment << _TERM_BITS
-    transaction.insert(postings, {"block": key_column(blocks), "counts": blobs})
+    is_range = blocks[-1] - blocks[0] == len(blocks) - 1  # which is the quickest to insert
+    keys = range(blocks[0], blocks[-1] + 1) if is_range else blocks.tolist()
+    transaction.insert(postings, {"block": keys, "counts": blobs})
 
 
 def remove(transaction: Transaction, first_segment: int, last_segment: int) -> None:

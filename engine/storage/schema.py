@@ -49,6 +49,13 @@ collection = Table(
     ),
 )
 
+# Those that this epoch has passed through.
+generations = Table(
+    "generations",
+    metadata,
+    Column("generation", _Key, primary_key=True, autoincrement=False),
+)
+
 # Long columns come last: SQLite reads through a row to reach a column.
 documents = Table(
     "documents",

@@ -64,6 +64,9 @@ class SqliteDatabase(Database):
 
     def vacuum(self) -> None:
         with self._turn, self._translating_errors(), self._engine.connect() as connection:
+            if self._owned:  # its scratch space is the whole collection
+                self._run_when_free(connection, "PRAGMA temp_store = DEFAULT")
+                connection.info["termdex_tuned"] = False
             self._run_when_free(connection, "VACUUM")
             # Until older readers have finished, the removed text is still in the file.
             self._run_when_free(connection, "PRAGMA wal_checkpoint(TRUNCATE)")
@@ -120,7 +123,6 @@ class SqliteDatabase(Database):
         known, self._file = self._file, file
         if known is None or known == file:
             return False
-        self.epoch_offset += 1 << 64  # beyond any stored epoch
         self._exists = False
         self.close()
         self._engine.dispose()  # a caller's Engine has the same stale connections
@@ -148,6 +150,9 @@ class SqliteDatabase(Database):
             for pragma in _CONNECTION_PRAGMAS:
                 self._run_when_free(connection, f"PRAGMA {pragma}")
             connection.info["termdex_tuned"] = True
+            if self._owned:  # it would drop a caller's temporary tables
+                # A write's scratch space is small, and there may be no folder for it.
+                cursor.execute("PRAGMA temp_store = MEMORY")
         # A writer locks at once: upgrading a stale snapshot later would fail, not wait.
         self._run_when_free(connection, "BEGIN IMMEDIATE")
         cursor.execute("PRAGMA journal_mode")

@@ -1,14 +1,15 @@
-"""The one row of settings, totals and counters."""
+"""The one row of settings, totals and counters, and the generations that led to it."""
 
 import os
 from dataclasses import dataclass
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import bindparam, delete, insert, select, update
 
 from engine.storage.schema import (
     collection,
     documents,
     embeddings,
+    generations,
     postings,
     segments,
     spellings,
@@ -16,10 +17,18 @@ from engine.storage.schema import (
 )
 from engine.storage.transaction import Transaction
 
-_HALF_BITS = 31
+#: The epoch and the generation.
+Version = tuple[int, int]
 
 _READ = select(collection)
 _CLEAR = [delete(table) for table in (documents, embeddings, terms, postings, segments, spellings)]
+_NOTE_GENERATION = insert(generations).values(generation=bindparam("passed"))
+_GENERATIONS_SINCE = (
+    select(generations)
+    .where(generations.c.generation >= bindparam("first"))
+    .order_by(generations.c.generation)
+)
+_FORGET_GENERATIONS = delete(generations)
 _WRITE = update(collection).values(
     {column: bindparam(f"new_{column.name}") for column in collection.c}
 )
@@ -30,10 +39,10 @@ class State:
     settings: str
     #: The version of the analyzer that made the terms.
     analyzer: str
-    #: New whenever all norms are recomputed. Its low half is random; its high half is the mark of
-    #: the version that came before it.
+    #: Random, and new whenever all norms are recomputed. Readers start afresh when it changes.
     epoch: int = 0
-    #: Rises with every commit that changes a document.
+    #: Rises with every commit that changes a document. The step is random, so that a restored
+    #: backup never comes to the same one by other writes.
     generation: int = 0
     documents: int = 0
     terms: int = 0
@@ -48,23 +57,13 @@ class State:
     next_segment: int = 0
 
     @property
-    def version(self) -> tuple[int, int]:
+    def version(self) -> Version:
         return self.epoch, self.generation
 
     def begin_epoch(self) -> None:
-        self.epoch = self._mark << _HALF_BITS | int.from_bytes(os.urandom(4)) % 2**_HALF_BITS
+        self.epoch = int.from_bytes(os.urandom(7))
         self.reference_documents = self.documents
         self.changes = 0
-
-    def follows(self, earlier: "State") -> bool:
-        """True only if the document numbers and term ids of then mean the same now."""
-        if self.epoch == earlier.epoch:
-            return self.generation >= earlier.generation
-        return self.epoch >> _HALF_BITS == earlier._mark
-
-    @property
-    def _mark(self) -> int:
-        return (self.epoch + self.generation) & (1 << _HALF_BITS) - 1
 
 
 def read_state(transaction: Transaction) -> State | None:
@@ -84,7 +83,29 @@ def write_state(transaction: Transaction, state: State) -> None:
     transaction.execute(_WRITE, **{f"new_{name}": getattr(state, name) for name in State.__slots__})
 
 
+def advance(transaction: Transaction, state: State) -> None:
+    """Make it the next generation."""
+    transaction.execute(_NOTE_GENERATION, passed=state.generation)
+    state.generation += 1 + int.from_bytes(os.urandom(4)) // 2
+
+
+def versions_since(transaction: Transaction, state: State, earlier: Version) -> list[Version]:
+    """From that version to this one. Empty unless this one grew from it, within one epoch.
+
+    Only then may what was read earlier be brought up to date, rather than read again.
+    """
+    if earlier[0] != state.epoch:
+        return []
+    passed = transaction.rows(_GENERATIONS_SINCE, first=earlier[1])
+    versions = [(state.epoch, generation) for (generation,) in passed] + [state.version]
+    return versions if versions[0] == earlier else []
+
+
+def forget_generations(transaction: Transaction) -> None:
+    transaction.execute(_FORGET_GENERATIONS)
+
+
 def clear(transaction: Transaction) -> None:
     """Delete all that the totals count."""
-    for statement in _CLEAR:
+    for statement in (*_CLEAR, _FORGET_GENERATIONS):
         transaction.execute(statement)

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, delete, select, update
 
 from engine.counts import Ints
 from engine.storage import codec
-from engine.storage.columns import Columns, key_column
+from engine.storage.columns import Columns
 from engine.storage.schema import terms
 from engine.storage.state import State
 from engine.storage.transaction import AmongKeys, Row, Transaction, paged
@@ -90,7 +90,7 @@ def reset_references(transaction: Transaction) -> None:
 
 def _columns(rows: Terms) -> Columns:
     return {
-        "id": key_column(rows.ids),
+        "id": rows.ids.tolist(),
         "term": rows.names,
         "df": rows.frequencies.tolist(),
         "reference_df": rows.references.tolist(),

@@ -81,6 +81,7 @@ def upgrade() -> None:
         sa.Column("fingerprint", sa.Text, nullable=False),
         *integers("dimensions"),
     )
+    op.create_table("generations", key("generation"))
     op.create_table("embeddings", key("number"), *packed("embeddings"))
     if op.get_context().dialect.name == "postgresql":
         for table, columns in PACKED.items():
@@ -98,6 +99,7 @@ def downgrade() -> None:
         "terms",
         "sources",
         "documents",
+        "generations",
         "collection",
     ):
         op.drop_table(table)

@@ -1,17 +1,15 @@
 """Calls are answered, and stay right, while memory is loaded, updated or given up."""
 
 import os
-import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sqlalchemy import StaticPool, create_engine
 
-from engine import Index, StorageError
+from engine import Document, Index, StorageError
 from engine.search import loading, searcher, tuned, word_order
-from engine.storage import terms
-from tests.samples import documents, ids
+from tests.samples import copy_database, documents, ids
 
 
 class Gate:
@@ -75,38 +73,32 @@ def test_word_order_is_loaded_once_verifying_has_cost_enough(sqlite_place, phras
     assert bool(kept._loading or kept._order) == loaded
 
 
-def test_an_epoch_rereads_no_terms_but_a_rebuild_does(index, monkeypatch):
-    index.warm()
-    starts, read = [], terms.ids_by_name
-    monkeypatch.setattr(
-        terms, "ids_by_name", lambda *given: starts.append(given[1]) or read(*given)
-    )
-    index.remove(["a", *(f"f{number}" for number in range(50))])
-    index.add(documents(c="green teas"))
-    index.warm()
-    assert ids(index.search("tea")) == ["b", "c"]
-    assert starts and 0 not in starts
-    index.configure(normalize="none")
-    index.warm()
-    assert ids(index.search("tea")) == ["b"]
+@pytest.mark.parametrize("in_place", [False, True])
+@pytest.mark.parametrize("memory_limit", [0, 2**30])
+@pytest.mark.parametrize("later_writes", [0, 9])
+def test_a_backup_that_went_another_way_is_read_afresh(
+    sqlite_place, tmp_path, in_place, memory_limit, later_writes
+):
+    def answers(index):
+        queries = ["sencha", "oolong", '"fine sencha"', '"fine oolong"', "sen*", "ool*"]
+        hits = [index.search(query) for query in queries]
+        return [*hits, index.search("fine", where="kind=sencha")]
 
-
-@pytest.mark.parametrize("added", [0, 20])
-def test_a_copy_that_went_another_way_is_read_afresh(sqlite_place, tmp_path, added):
-    with Index(tmp_path / "other.db") as other:
-        other.add(documents(**{f"f{number}": "filler" for number in range(100)}))
-    shutil.copy(tmp_path / "other.db", sqlite_place.target)
-    with Index(tmp_path / "other.db") as other:
-        other.add(documents(a="sencha", **{f"g{number}": "filler" for number in range(added)}))
+    backup = tmp_path / "backup.db"
     with Index(sqlite_place.target) as writer:
-        writer.add(documents(a="oolong"))
-    index = sqlite_place.open()
+        writer.add(documents(**{f"f{number}": "filler" for number in range(400)}))
+        copy_database(sqlite_place.target, backup)
+        writer.add([Document("a", "fine oolong", metadata={"kind": "oolong"})])
+    index = sqlite_place.open(memory_limit=memory_limit)
     index.warm()
-    before = index.version()
-    (tmp_path / "other.db").replace(sqlite_place.target)
-    assert len(index) == 101 + added
-    assert index.version() != before
-    assert (ids(index.search("sencha")), index.search("oolong")) == (["a"], [])
+    before = answers(index)
+    with Index(backup) as other:
+        other.add([Document("b", "fine sencha", metadata={"kind": "sencha"})])
+        for number in range(later_writes):
+            other.add(documents(**{f"g{number}": "filler"}))
+        expected = answers(other)
+    (copy_database if in_place else os.replace)(backup, sqlite_place.target)
+    assert answers(index) == expected != before
 
 
 def test_a_failed_load_is_reported_to_a_caller(index, place):

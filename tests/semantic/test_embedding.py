@@ -4,6 +4,7 @@ import pytest
 
 from engine import CollectionError, Document, InputError, StorageError
 from engine.semantic import memory
+from tests.samples import copy_database
 from tests.semantic.samples import NOTES
 
 
@@ -30,6 +31,18 @@ def test_vectors_follow_their_documents(place, encoder):
     assert index.remove_embeddings() == 3
     with pytest.raises(CollectionError, match="termdex embed"):
         index.search("inn", semantic=True)
+
+
+def test_vectors_in_memory_do_not_outlive_a_restored_backup(sqlite_place, tmp_path):
+    index = sqlite_place.open()
+    index.add(Document(str(number), "filler") for number in range(40))
+    index.embed()
+    copy_database(sqlite_place.target, tmp_path / "backup.db")
+    for text in ("Rooms to let", "A recipe for soup"):
+        copy_database(tmp_path / "backup.db", sqlite_place.target)
+        index.add([Document("new", text)])
+        fresh = sqlite_place.open().search("hotel", 50, semantic=True)
+        assert index.search("hotel", 50, semantic=True) == fresh
 
 
 def test_a_removed_document_leaves_no_vector_in_the_file(sqlite_place):
