@@ -121,6 +121,7 @@ def _pack_integers(words: Ints, offsets: Ints) -> tuple[bytearray, Ints]:
     words |= later
     later <<= 1
     later |= 1
+    words, later = (each.astype(f"<u{size}", copy=False) for each in (words, later))
     kept = later.view(np.bool_).nonzero()[0]
     # A bytearray, because sqlite3 binds its slices without looking for an adapter.
     return bytearray(words.view(np.uint8).take(kept).data), kept.searchsorted(size * offsets)
