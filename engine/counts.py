@@ -41,10 +41,7 @@ class CountRows:
         cells |= keys.astype(np.int32, copy=False).view(np.uint32)
         for start, stop in pairwise([*offsets[:: 1 << 32 - bits].tolist(), len(cells)]):
             cells[start:stop].sort()
-        is_first = np.empty(len(cells) + 1, np.bool_)
-        np.not_equal(cells[1:], cells[:-1], out=is_first[1:-1])
-        is_first[offsets] = True
-        firsts = is_first.nonzero()[0]
+        firsts = run_bounds(cells, breaks=offsets)
         cells = cells.take(firsts[:-1])
         cells &= (1 << bits) - 1
         counts = np.subtract(firsts[1:], firsts[:-1], dtype=np.int32, casting="unsafe")
@@ -107,10 +104,12 @@ def ranges(starts: Ints, offsets: Ints) -> Ints:
     return joined
 
 
-def run_bounds(ordered: Ints) -> Ints:
-    """The offsets of the runs of equal values."""
+def run_bounds(ordered: Ints, breaks: Ints | None = None) -> Ints:
+    """The offsets of the runs of equal values. No run crosses a break."""
     boundary = np.ones(len(ordered) + 1, np.bool_)
     np.not_equal(ordered[1:], ordered[:-1], out=boundary[1:-1])
+    if breaks is not None:
+        boundary[breaks] = True
     return boundary.nonzero()[0]
 
 
@@ -130,9 +129,6 @@ def locate(ordered: Ints, wanted: Ints) -> tuple[Ints, Mask]:
 
 def sum_by_key(keys: Ints, values: NDArray[Any]) -> tuple[Ints, Floats]:
     """The distinct keys, ascending, and the total of each one's values."""
-    if len(keys) > keys.max(initial=0):  # a table by key is no longer than the input
-        distinct = np.bincount(keys).nonzero()[0]
-        return distinct, np.bincount(keys, values)[distinct].astype(np.float64, copy=False)
     order = keys.argsort(kind="stable")
     keys = keys[order]
     starts = run_bounds(keys)[:-1]

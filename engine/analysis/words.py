@@ -81,7 +81,7 @@ def _spaced_words(run: str) -> str:
         words += _VERSION.findall(run)
     if "+" in run or "#" in run:
         words += _NAME.findall(run)
-    return " ".join(map(_shortened, words) if len(run) > MAX_WORD_LENGTH else words)
+    return _line(words, run)
 
 
 def _unspaced_words(runs: list[str]) -> list[str]:
@@ -105,13 +105,17 @@ def _pairs(text: str) -> str:
 
 def _marked_words(run: str) -> str:
     clusters = _clusters(run)
-    words = [*clusters, *map(add, clusters, clusters[1:])]
-    return " ".join(["", *(map(_shortened, words) if len(run) > MAX_WORD_LENGTH else words), ""])
+    return f" {_line([*clusters, *map(add, clusters, clusters[1:])], run)} "
 
 
 def _clusters(run: str) -> list[str]:
     starts = [at for at, sign in enumerate(run) if unicodedata.category(sign)[0] != "M"]
     return [run[start:stop] for start, stop in pairwise([*starts, len(run)])]
+
+
+def _line(words: list[str], run: str) -> str:
+    """None of the words is longer than the run that they come from."""
+    return " ".join(map(_shortened, words) if len(run) > MAX_WORD_LENGTH else words)
 
 
 def _shortened(word: str) -> str:

@@ -14,7 +14,7 @@ from engine.errors import StorageError
 from engine.indexing.batch import groups
 from engine.indexing.inversion import Inversion
 from engine.indexing.numbering import CompiledNumbering, Lines
-from engine.indexing.segments import MAX_SEGMENT_SIZE, measure
+from engine.indexing.segments import measure
 from engine.indexing.vocabulary import Vocabulary
 from engine.storage import codec, documents, embeddings, postings, segments, spellings, terms
 from engine.storage.documents import CountedDocuments, StoredDocument
@@ -137,9 +137,7 @@ class _Check:
     def _check_postings(self, span: segments.Span, parts: list[CountedDocuments]) -> Iterator[str]:
         live = np.concatenate([np.empty(0, np.int64), *(part.numbers for part in parts)])
         stored = postings.of_segment(self._transaction, self._state, span.id)
-        if _digest(stored, live, span) != _digest(
-            Inversion(parts, MAX_SEGMENT_SIZE).blocks(), live, span
-        ):
+        if _digest(stored, live, span) != _digest(Inversion(parts).blocks(), live, span):
             yield f"the postings of segment {span.id} do not match its documents"
 
     def _check_norms(

@@ -27,7 +27,7 @@ class Draft:
         self._transaction, self._state = collection.transaction, collection.state
         self._backlog = backlog
         self._start = self._state.next_document
-        self._added = Inversion(room=segments.MAX_SEGMENT_SIZE)
+        self._added = Inversion()
         self._removed = [NO_CORRECTIONS.removed]
         self._lost_frequencies: list[tuple[Ints, Ints]] = []
         self._size = 0
@@ -70,10 +70,10 @@ class Draft:
         if not self._start:
             self._state.begin_epoch()  # the first documents: their norms are computed exactly
         segment = self._state.next_segment
-        self._backlog.release()
-        spelled = self.vocabulary.spellings()
         self._backlog.wait()  # its jobs fill `_added`
-        self._backlog.run(spellings.insert, self._transaction, segment, *spelled)
+        self._backlog.run(
+            spellings.insert, self._transaction, segment, *self.vocabulary.spellings()
+        )
         all_terms = self._state.terms + self.vocabulary.next_term - self.vocabulary.first_new_term
         idf, patched, patches = self._update_frequencies()
         # It is of no more use if any of its term ids has no row.

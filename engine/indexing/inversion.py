@@ -11,6 +11,8 @@ from engine.storage.documents import CountedDocuments
 
 _MAX_DOCUMENTS = 1 << 24
 _SATURATED = 255
+# From the second part on there is room for twice so many cells, so a segment is seldom copied.
+_ROOM = 1 << 23
 
 
 class _Part(NamedTuple):
@@ -30,11 +32,10 @@ class Inversion:
     The few counts that do not fit are kept aside.
     """
 
-    def __init__(self, parts: Iterable[CountedDocuments] = (), room: int = 0) -> None:
-        """A second part reserves `room` postings, so that a large segment is never copied."""
+    def __init__(self, parts: Iterable[CountedDocuments] = ()) -> None:
         self._cells: Ints = np.empty(0, "<i8")
         self._parts: list[_Part] = []
-        self._room, self._is_sorted = room, False
+        self._is_sorted = False
         self.documents = self.postings = 0
         for part in parts:
             self.add(part.numbers, part.rows)
@@ -48,10 +49,7 @@ class Inversion:
         start, stop = self.postings, self.postings + len(rows.keys)
         first, self.documents, self.postings = self.documents, self.documents + len(rows), stop
         assert self.documents <= _MAX_DOCUMENTS and "frequencies" not in vars(self)
-        if stop > len(self._cells):
-            self._cells = with_capacity(
-                self._cells, start, max(stop, self._room // 2 if start else 0)
-            )
+        self._cells = with_capacity(self._cells, start, max(stop, _ROOM if start else 0))
         lows = np.repeat(np.arange(first, self.documents, dtype=np.uint32) << 8, rows.sizes)
         lows |= np.minimum(rows.counts, _SATURATED).astype(np.uint32)
         halves = self._cells[start:stop].view("<u4")

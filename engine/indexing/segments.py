@@ -89,7 +89,9 @@ def merge_latest(collection: Collection) -> None:
     removed = np.sort(removed[removed < first.start])
     carried = (patched < first.start) & ~locate(removed, patched)[1]
     corrections = Corrections(removed, *sum_by_key(patched[carried], patches[carried]))
-    inversion = _inverted(collection, first.start, state.next_document)
+    inversion = Inversion(
+        documents.counts_in_range(transaction, state, first.start, state.next_document)
+    )
     term_ids, _ = inversion.frequencies
     idf = reference_idf(collection, term_ids, terms.with_ids(transaction, term_ids).references)
     segments.remove(transaction, first.id, spans[-1].id)
@@ -112,7 +114,7 @@ def begin_epoch(collection: Collection, *, compact: bool = False) -> None:
     spans, rewritten = segments.spans(transaction), compact
     for group in _fullest_groups(spans) if compact else ([span] for span in spans):
         first, last = group[0], group[-1]
-        inversion = _inverted(collection, first.start, last.stop)
+        inversion = Inversion(documents.counts_in_range(transaction, state, first.start, last.stop))
         norms, lengths = measure(collection, inversion.parts(), idf)
         size, kept_share = 1 + inversion.size, 1 if compact else 1 - _MAX_WASTE
         segments.remove(transaction, first.id, last.id)
@@ -127,11 +129,6 @@ def begin_epoch(collection: Collection, *, compact: bool = False) -> None:
             segments.insert(transaction, span, norms, lengths, NO_CORRECTIONS)
     if rewritten:
         spellings.merge(transaction, 0, into=0)
-
-
-def _inverted(collection: Collection, start: int, stop: int) -> Inversion:
-    parts = documents.counts_in_range(collection.transaction, collection.state, start, stop)
-    return Inversion(parts, MAX_SEGMENT_SIZE)
 
 
 def _fullest_groups(spans: list[Span]) -> Iterator[list[Span]]:

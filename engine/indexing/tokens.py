@@ -32,16 +32,14 @@ class Expansion:
     def nbytes(self) -> int:
         return sum(each.values.nbytes for each in (self._only, self._offsets, self._values))
 
-    def extend(self, values: Ints, offsets: Ints) -> None:
-        only = np.full(len(offsets) - 1, -1, np.int32)
-        is_single = offsets[1:] - offsets[:-1] == 1
-        only[is_single] = values[offsets[:-1][is_single]]
+    def extend(self, meanings: Tokens) -> None:
+        """A row for each of the next numbers."""
+        offsets, is_single = offsets_of(meanings.sizes), meanings.sizes == 1
+        only = np.full(len(meanings.sizes), -1, np.int32)
+        only[is_single] = meanings.numbers[offsets[:-1][is_single]]
         self._only.extend(only)
         self._offsets.extend(offsets[1:] + len(self._values.values))
-        self._values.extend(values)
-
-    def extend_with(self, tokens: Tokens) -> None:
-        self.extend(tokens.numbers, offsets_of(tokens.sizes))
+        self._values.extend(meanings.numbers)
 
     def __len__(self) -> int:
         return len(self._only.values)

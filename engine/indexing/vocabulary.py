@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.analysis import Analyzer
 from engine.collection import rules_for
-from engine.counts import Growing, Ints, offsets_of
+from engine.counts import Growing, Ints
 from engine.errors import TermdexError
 from engine.indexing.numbering import CompiledNumbering, Lines, Numbered, Numbering
 from engine.indexing.tokens import Expansion, Tokens
@@ -141,11 +141,11 @@ class Vocabulary:
 
     def _add_words(self, words: bytes, terms: list[str], sizes: list[int]) -> None:
         self._words += words
-        self._word_terms.extend(self._number_terms(terms), offsets_of(sizes))
+        self._word_terms.extend(Tokens(self._number_terms(terms), np.array(sizes, np.int64)))
 
     def _add_chunks(self, words: Tokens) -> None:
-        self._chunk_words.extend_with(words)
-        self._chunk_terms.extend_with(self._word_terms.apply(words))
+        self._chunk_words.extend(words)
+        self._chunk_terms.extend(self._word_terms.apply(words))
         self._occurrences.extend(np.zeros(len(words.sizes), np.int64))
 
     def _number_terms(self, terms: list[str]) -> Ints:

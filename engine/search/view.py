@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from heapq import nsmallest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -22,6 +22,8 @@ from engine.storage.transaction import Transaction
 
 if TYPE_CHECKING:
     from engine.search.word_order import WordOrder
+
+Kept = TypeVar("Kept")
 
 _MOST_SELECTIONS = 1024
 # Of the memory limit, what transcripts and selections may each take.
@@ -57,8 +59,8 @@ class View:
     def lexicon(self) -> Lexicon:
         kept = self._lookups.lexicon
         if kept is None or kept[0] != self.state.version:
-            earlier = kept[1] if kept and self._follows(kept[0]) else None
-            kept = self._lookups.lexicon = self.state.version, Lexicon(self.transaction, earlier)
+            current = Lexicon(self.transaction, self._inherited(kept))
+            kept = self._lookups.lexicon = self.state.version, current
         return kept[1]
 
     @cached_property
@@ -66,8 +68,7 @@ class View:
         """Asks for the transaction at once, so that no ranking is done twice."""
         _, kept = self.transaction, self._lookups.transcripts
         if kept is None or kept[0] != self.state.version:
-            earlier = kept[1] if kept and self._follows(kept[0]) else None
-            current = earlier or Transcripts(self.rules.analyzer, self._budget)
+            current = self._inherited(kept) or Transcripts(self.rules.analyzer, self._budget)
             kept = self._lookups.transcripts = self.state.version, current
         return kept[1]
 
@@ -117,7 +118,7 @@ class View:
         kept = self._lookups.columns.get(name)
         if kept and kept[0] == self.state.version:
             return kept[1]
-        earlier = kept[1] if kept and self._follows(kept[0]) else Column()
+        earlier = self._inherited(kept) or Column()
         column = fields.with_new_documents(earlier, name, self.transaction, self.state)
         if len(column.numbers) or name in FILE_FIELDS:
             self._lookups.columns[name] = self.state.version, column
@@ -139,5 +140,6 @@ class View:
     def _live_numbers(self) -> Ints:
         return self.ranker.numbers[self.ranker.live]
 
-    def _follows(self, version: Version) -> bool:
-        return bool(versions_since(self.transaction, self.state, version))
+    def _inherited(self, kept: tuple[Version, Kept] | None) -> Kept | None:
+        """What was kept, if the collection grew from that version."""
+        return kept[1] if kept and versions_since(self.transaction, self.state, kept[0]) else None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.collection import Collection, Rules, Store
-from engine.counts import Growing, Ints, Mask, offsets_of
+from engine.counts import Growing, Ints, Mask
 from engine.indexing.numbering import CompiledNumbering, Lines
 from engine.indexing.tokens import Expansion, Tokens
 from engine.search.kernels import hold_phrase
@@ -62,7 +62,7 @@ class WordOrder:
             chunks = self._chunks.number(lines)
             keys, sizes = chunk_keys(self._analyzer, chunks.new)
             codes = np.fromiter(map(self._codes.__getitem__, keys), np.int32, len(keys))
-            self._chunk_codes.extend(codes, offsets_of(sizes))
+            self._chunk_codes.extend(Tokens(codes, np.array(sizes, np.int64)))
             words = self._chunk_codes.apply(Tokens(chunks.numbers, np.diff(chunks.offsets)))
             self._add_rows(np.array([row[0] for row in page]), words.sizes, page[-1][0] + 1)
             self._words.extend(words.numbers)
