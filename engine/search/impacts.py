@@ -6,7 +6,6 @@ import numpy as np
 
 from engine.counts import CountRows, Floats, Ints, Mask, offsets_of, ranges, row_slices
 from engine.search.impact_kernels import append_postings, narrow_lists
-from engine.search.kernels import intersect
 from engine.search.layout import (
     CAPACITY,
     COLUMN,
@@ -18,6 +17,7 @@ from engine.search.layout import (
     aligned_zeros,
 )
 from engine.search.selection import Listed, Selection
+from engine.search.selection_kernels import intersect
 from engine.storage.state import State
 from engine.weighting import bm25_saturations, bm25_tf
 

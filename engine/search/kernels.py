@@ -2,18 +2,14 @@
 
 See "The tuned path" in docs/architecture.md, and layout.py for the arrays. Indices are cast to
 unsigned in hot loops, which spares numba its test for negative ones.
-
-numba's cache watches only this file: touch it after an edit to anything that it imports.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
-from engine.compiling import Function, kernel
-from engine.counts import Ints, Mask
+from engine.compiling import kernel, step
+from engine.counts import Ints
 from engine.search.intrinsics import add_group, clear_unless, lowest_bit, prefetch, reaching
 from engine.search.layout import (
     COLUMN,
@@ -33,6 +29,7 @@ from engine.search.layout import (
     Tally,
 )
 from engine.search.ranking import LEAST_SCORE, MOST_COSINE, TIE_MARGIN, final_scores
+from engine.search.selection_kernels import holds, seek
 
 # A window reads a short run of each list, which the processor would not see coming.
 _POSTINGS_AHEAD = 256
@@ -41,15 +38,7 @@ _LEAST_FLOAT = 1e-30
 _u, _f = np.uint64, np.float32
 
 
-def _step(function: Function) -> Function:
-    """A part of a kernel. It allocates nothing, so it need not count references to its arrays."""
-    compiled: Callable[..., Any] = register_jitable(
-        _nrt=False, forceinline=True, error_model="numpy"
-    )
-    return cast(Function, compiled(function))
-
-
-_step(final_scores)
+step(final_scores)
 
 
 class _Shape(NamedTuple):
@@ -126,7 +115,7 @@ def top_k(
     return offsets, np.array(slots), scores, ties
 
 
-@_step
+@step
 def _count(query: Query, size: int, term: int, count: int) -> int:
     """Add to the query, which has `size` distinct terms. Returns how many it has then."""
     if query.places[term] == 0:
@@ -137,7 +126,7 @@ def _count(query: Query, size: int, term: int, count: int) -> int:
     return size
 
 
-@_step
+@step
 def _weigh(documents: Documents, scope: Scope, query: Query, size: int) -> None:
     """A weight includes the idf of the document's side too."""
     square = 0.0
@@ -150,12 +139,12 @@ def _weigh(documents: Documents, scope: Scope, query: Query, size: int) -> None:
         query.weights[at] = scope.weights[at] if len(scope.weights) else query.weights[at] / norm
 
 
-@_step
+@step
 def _idf(documents: Documents, term: int) -> Any:
     return documents.base - documents.discounts[_u(term)]
 
 
-@_step
+@step
 def _look_up(postings: Postings, query: Query, size: int, depth: int, excluded: int) -> _Shape:
     lists = columns = 0
     slip = 0.0  # each impact was rounded up by less than 1
@@ -183,7 +172,7 @@ def _look_up(postings: Postings, query: Query, size: int, depth: int, excluded: 
     return _Shape(lists, columns, depth, excluded, _f(1 / (error * error)), _f(slip))
 
 
-@_step
+@step
 def _nominate(
     documents: Documents, postings: Postings, scope: Scope, phrase: Phrase, query: Query,
     tally: Tally, shape: _Shape, race: _Race,
@@ -215,7 +204,7 @@ def _nominate(
     return race
 
 
-@_step
+@step
 def _add_lists(postings: Postings, query: Query, tally: Tally, shape: _Shape, first: int) -> None:
     """Into the sums of the window that begins at `first`, whose groups it marks."""
     for at in range(shape.lists):
@@ -232,7 +221,7 @@ def _add_lists(postings: Postings, query: Query, tally: Tally, shape: _Shape, fi
         query.cursors[at] = cursor
 
 
-@_step
+@step
 def _prune(
     postings: Postings, scope: Scope, query: Query, tally: Tally, shape: _Shape, race: _Race,
     first: int, groups: int, columns: int,
@@ -270,7 +259,7 @@ def _prune(
     return count
 
 
-@_step
+@step
 def _sift(scope: Scope, tally: Tally, base: int, group: int, count: int) -> int:
     """List a group after the `count` hopeful ones, or else clear it. Returns the new count."""
     is_hopeful: bool = _passing(scope, tally, base, group) != 0
@@ -279,14 +268,14 @@ def _sift(scope: Scope, tally: Tally, base: int, group: int, count: int) -> int:
     return count + is_hopeful
 
 
-@_step
+@step
 def _passing(scope: Scope, tally: Tally, base: int, group: int) -> Any:
     """A bit for each allowed slot of a group that may still reach the threshold."""
     bits = reaching(tally.sums, group, tally.needed[_u(group)])
     return bits & scope.allowed[_u(base + group)] if len(scope.allowed) else bits
 
 
-@_step
+@step
 def _first_threshold(postings: Postings, tally: Tally, shape: _Shape, groups: int) -> Any:
     """Deal the first window's lower bounds into lanes, whose bests are of distinct documents.
 
@@ -309,7 +298,7 @@ def _first_threshold(postings: Postings, tally: Tally, shape: _Shape, groups: in
     return reached - _f(TIE_MARGIN)
 
 
-@_step
+@step
 def _nominate_listed(
     documents: Documents, postings: Postings, scope: Scope, phrase: Phrase, query: Query,
     tally: Tally, shape: _Shape, race: _Race,
@@ -324,9 +313,9 @@ def _nominate_listed(
             while place < len(slots) and cursor < stop:
                 slot, holder = slots[_u(place)], postings.list_slots[_u(cursor)]
                 if holder < slot:
-                    cursor = _seek(postings.list_slots, cursor + 1, stop, slot)
+                    cursor = seek(postings.list_slots, cursor + 1, stop, slot)
                 elif slot < holder:
-                    place = _seek(slots, place + 1, len(slots), holder)
+                    place = seek(slots, place + 1, len(slots), holder)
                 else:
                     sums[_u(place)] += weight * _f(postings.list_impacts[_u(cursor)])
                     place, cursor = place + 1, cursor + 1
@@ -341,23 +330,7 @@ def _nominate_listed(
     return race
 
 
-@_step
-def _seek(ordered: Any, start: int, stop: int, wanted: int) -> int:
-    """The first place from `start` on whose value is not less, or `stop`. It gallops."""
-    stride = 1
-    while start < stop and ordered[_u(start)] < wanted:
-        if start + stride < stop and ordered[_u(start + stride)] < wanted:
-            start, stride = start + stride, 2 * stride
-            continue
-        span = min(stride, stop - start)
-        while span > 1:
-            start += (span >> 1) * (ordered[_u(start + (span >> 1))] < wanted)
-            span -= span >> 1
-        return start + 1
-    return start
-
-
-@_step
+@step
 def _consider(
     numbers: Any, postings: Postings, phrase: Phrase, tally: Tally, shape: _Shape, race: _Race,
     slot: int, place: int,
@@ -367,7 +340,7 @@ def _consider(
     bound = total * postings.most[_u(slot)]
     if bound < race.threshold or slot == shape.excluded:
         return race
-    if len(phrase.endings) and not _holds(phrase, numbers[slot]):
+    if len(phrase.endings) and not holds(phrase, numbers[slot]):
         return race
     tally.nominees[_u(race.nominated)], tally.bounds[_u(race.nominated)] = slot, bound
     worst = (total * shape.shrink - shape.slip) * postings.least[_u(slot)]
@@ -384,7 +357,7 @@ def _consider(
     return _Race(max(race.threshold, heap[0] - _f(TIE_MARGIN)), race.nominated + 1)
 
 
-@_step
+@step
 def _rescore(
     documents: Documents, postings: Postings, query: Query, tally: Tally, size: int, race: _Race
 ) -> int:
@@ -410,7 +383,7 @@ def _rescore(
     return survivors
 
 
-@_step
+@step
 def _sort(slots: Any, scores: Any, count: int) -> None:
     """By falling score. Shell's sort with Knuth's gaps: for a dozen, just insertion."""
     gap = 1
@@ -426,7 +399,7 @@ def _sort(slots: Any, scores: Any, count: int) -> None:
         gap //= 3
 
 
-@_step
+@step
 def _within(scores: Any, count: int, depth: int, least: float, margin: float) -> int:
     """How many of these falling scores reach `least`, and come within `margin` of the depth-th."""
     if count > depth:
@@ -436,7 +409,7 @@ def _within(scores: Any, count: int, depth: int, least: float, margin: float) ->
     return count
 
 
-@_step
+@step
 def _search_rows(documents: Documents, query: Query, tally: Tally, size: int, slots: Any) -> None:
     """Find where each document has each term, if at all.
 
@@ -458,7 +431,7 @@ def _search_rows(documents: Documents, query: Query, tally: Tally, size: int, sl
                 entries[_u(row), _u(at)] += half * (term <= query.terms[_u(at)])
 
 
-@_step
+@step
 def _searched_dot(
     documents: Documents, query: Query, size: int, entries: Any, saturation: float
 ) -> float:
@@ -470,7 +443,7 @@ def _searched_dot(
     return dot
 
 
-@_step
+@step
 def _scanned_dot(documents: Documents, query: Query, slot: int, saturation: float) -> float:
     dot = 0.0
     for entry in range(documents.offsets[slot], documents.offsets[slot + 1]):
@@ -481,12 +454,12 @@ def _scanned_dot(documents: Documents, query: Query, slot: int, saturation: floa
     return dot
 
 
-@_step
+@step
 def _tf(count: int, table: Any, saturation: float) -> Any:
     return count / (count + saturation) if saturation else table[_u(count)]
 
 
-@_step
+@step
 def _norm(documents: Documents, slot: int) -> Any:
     if documents.norms[slot] == 0:
         square = 0.0
@@ -495,46 +468,3 @@ def _norm(documents: Documents, slot: int) -> Any:
             square += (tf * _idf(documents, documents.terms[_u(entry)])) ** 2
         documents.norms[slot] = np.sqrt(square)
     return documents.norms[slot]
-
-
-@kernel
-def intersect(terms: Ints, lists: Any, list_slots: Any, columns: Any) -> Ints:
-    """The slots that have all the terms. The first is a list, and best the shortest."""
-    start = lists[terms[0], START]
-    slots: Ints = list_slots[start : start + lists[terms[0], SIZE]].copy()
-    for term in terms[1:]:
-        column, cursor, kept = lists[term, COLUMN], lists[term, START], 0
-        stop = cursor + lists[term, SIZE]
-        for slot in slots:
-            slots[_u(kept)] = slot
-            if column >= 0:
-                kept += columns[_u(column), slot] != 0
-            else:
-                cursor = _seek(list_slots, cursor, stop, slot)
-                kept += cursor < stop and list_slots[_u(cursor)] == slot
-        slots = slots[:kept]
-    return slots
-
-
-@kernel
-def hold_phrase(numbers: Ints, offsets: Any, words: Any, lead: Any, endings: Any) -> Mask:
-    held = np.empty(len(numbers), np.bool_)
-    for at, number in enumerate(numbers):
-        held[at] = _holds(Phrase(offsets, words, lead, endings), number)
-    return held
-
-
-@_step
-def _holds(phrase: Phrase, number: int) -> bool:
-    offsets, words, lead, endings = phrase
-    for row in range(2 * number, 2 * number + 2):
-        for at in range(offsets[row], offsets[row + 1] - len(lead)):
-            matched = 0
-            while matched < len(lead) and words[_u(at + matched)] == lead[_u(matched)]:
-                matched += 1
-            if matched == len(lead):
-                word = words[_u(at + matched)]
-                place = _seek(endings, 0, len(endings), word)
-                if place < len(endings) and endings[place] == word:
-                    return True
-    return False

@@ -11,11 +11,11 @@ from engine.collection import Collection, Rules, Store
 from engine.counts import Growing, Ints, Mask
 from engine.indexing.numbering import CompiledNumbering, Lines
 from engine.indexing.tokens import Expansion, Tokens
-from engine.search.kernels import hold_phrase
 from engine.search.layout import UNKNOWN, Phrase
 from engine.search.loading import Checkpoint, Loading
 from engine.search.phrases import chunk_keys
 from engine.search.ranking import NeedsTransaction
+from engine.search.selection_kernels import hold_phrase
 from engine.storage import wording
 from engine.storage.state import State, versions_since
 from engine.storage.transaction import Transaction
